@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(kjit VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "An in-process JIT for C kernels, with GPU offload")
+
+option(KJIT_BUILD_TESTS "Build the tests and examples; needs GoogleTest" OFF)
+option(KJIT_BUILD_BENCHMARKS "Build the benchmarks; needs Google Benchmark" OFF)
+option(KJIT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The build tree has the layout of an installation, so that libkjit.so finds
+# its run-time files in the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${KJIT_WERROR}>:-Werror>)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(KjitLLVM)
+
+add_subdirectory(lib)

@@ -1,0 +1,39 @@
+//===- handle.hpp - A counted reference to a C object -----------*- C++ -*-===//
+#ifndef KJIT_CPP_HANDLE_HPP
+#define KJIT_CPP_HANDLE_HPP
+
+#include <utility>
+
+namespace kjit::detail {
+
+/// The base of Session, Module and Kernel. Copies share the object.
+template <class T, void (*Retain)(T *), void (*Release)(T *)> class Handle {
+public:
+  Handle() = default;
+  /// Takes over the caller's reference to \p owned.
+  explicit Handle(T *owned) noexcept : object_(owned) {}
+  Handle(const Handle &other) noexcept : object_(other.object_) {
+    Retain(object_);
+  }
+  Handle(Handle &&other) noexcept
+      : object_(std::exchange(other.object_, nullptr)) {}
+  Handle &operator=(Handle other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Handle() {
+    if (object_)
+      Release(object_);
+  }
+
+  /// The C object, still owned by this handle.
+  T *handle() const noexcept { return object_; }
+  explicit operator bool() const noexcept { return object_ != nullptr; }
+
+private:
+  T *object_ = nullptr;
+};
+
+} // namespace kjit::detail
+
+#endif // KJIT_CPP_HANDLE_HPP

@@ -1,0 +1,22 @@
+//===- kjit.hpp - The kjit C++ API ------------------------------*- C++ -*-===//
+/// \file
+/// An inline C++17 wrapper of kjit.h, which adds ownership, exceptions, and
+/// argument types deduced from C++ types.
+///
+/// \code
+///   kjit::Session jit;
+///   kjit::Kernel saxpy = jit.compile(source).kernel("saxpy");
+///   saxpy(n, 2.0f, x, y);
+/// \endcode
+#ifndef KJIT_KJIT_HPP
+#define KJIT_KJIT_HPP
+
+#include "kjit/cpp/argument.hpp"
+#include "kjit/cpp/dtype.hpp"
+#include "kjit/cpp/error.hpp"
+#include "kjit/cpp/kernel.hpp"
+#include "kjit/cpp/module.hpp"
+#include "kjit/cpp/session.hpp"
+#include "kjit/cpp/type.hpp"
+
+#endif // KJIT_KJIT_HPP
