@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+# kjit_add_test(NAME SOURCES... [USES LIBRARIES...]): one GoogleTest program.
+function(kjit_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" USES)
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/unittests)
+  # GoogleTest's macros take three times as long to compile when optimised.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_subdirectory(Conformance)
+add_subdirectory(Frontend)
+add_subdirectory(Tools)
