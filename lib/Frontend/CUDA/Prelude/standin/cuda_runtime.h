@@ -1,0 +1,1 @@
+// The thin prelude has taken the place of the toolkit's cuda_runtime.h.

@@ -1,0 +1,2 @@
+// The thin prelude has taken the place of the toolkit's
+// device_launch_parameters.h.
