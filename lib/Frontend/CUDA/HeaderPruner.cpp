@@ -17,11 +17,10 @@ bool isLargeHeader(StringRef Line) {
   if (!Line.consume_front("<"))
     return false;
   StringRef Name = Line.split('>').first;
-  static constexpr StringLiteral Small[] = {"cassert", "cfloat",  "climits",
-                                            "cstddef", "cstdint", "cstdio",
-                                            "cstdlib", "cstring", "ctime"};
-  return Name == "math.h" ||
-         (!Name.contains('.') && !is_contained(Small, Name));
+  static constexpr StringLiteral Small[] = {
+      "cassert", "cfloat", "cmath",   "climits", "cstddef",
+      "cstdint", "cstdio", "cstdlib", "cstring", "ctime"};
+  return !Name.contains('.') && !is_contained(Small, Name);
 }
 
 /// Finds the pieces that some texts need, transitively.

@@ -22,6 +22,8 @@ __KJIT_DEVICE void __assert_fail(const char *__message, const char *__file,
   __assertfail(__message, __file, __line, __function, sizeof(char));
 }
 
+#define alloca(SIZE) __builtin_alloca(SIZE)
+
 __KJIT_DEVICE long clock() { return __nvvm_read_ptx_sreg_clock64(); }
 
 namespace std {
