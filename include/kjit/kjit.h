@@ -90,7 +90,7 @@ typedef enum kjit_type_kind {
   KJIT_TYPE_BFLOAT = 6,      /**< bfloat16. */
   KJIT_TYPE_LONG_DOUBLE = 7, /**< x87 extended precision, in 16 bytes. */
   KJIT_TYPE_COMPLEX = 8,     /**< Two of half, float, double or long double. */
-  KJIT_TYPE_ENUM = 9,        /**< In a kjit_dtype: an integer of either sign. */
+  KJIT_TYPE_ENUM = 9, /**< A kjit_dtype gives its integer type instead. */
   KJIT_TYPE_VECTOR = 10,
   KJIT_TYPE_POINTER = 11, /**< C++ references too. */
   KJIT_TYPE_ARRAY = 12,
@@ -101,8 +101,10 @@ typedef enum kjit_type_kind {
   KJIT_TYPE_OPAQUE = 16
 } kjit_type_kind;
 
-/** kjit_dtype::flags: memory of this type must not be written. */
-#define KJIT_DTYPE_CONST 1u
+/** kjit_dtype::flags */
+#define KJIT_DTYPE_CONST 1u    /**< Memory of this type must not be written. */
+#define KJIT_DTYPE_ANY_SIGN 2u /**< In memory it matches either sign. */
+#define KJIT_DTYPE_VARIADIC 4u /**< The function's parameters end in `...`. */
 
 /** A type as the caller states it, to be checked against the kernel's. */
 typedef struct kjit_dtype {
@@ -115,7 +117,7 @@ typedef struct kjit_dtype {
    * What the type is made of. Whatever is left out is not checked.
    * - pointer: the pointee
    * - function: the result, then the parameters
-   * - struct, array, vector: its first scalars, with all nesting flattened
+   * - struct, array, vector: its first real scalars, with nesting flattened
    */
   const struct kjit_dtype *parts;
 } kjit_dtype;

@@ -55,8 +55,6 @@ template <class T> kjit_arg toArg(T &&value) {
     return detail::addressArg(KJIT_ARG_POINTER, &value, 0);
   } else if constexpr (std::is_pointer_v<Plain>) {
     return detail::addressArg(KJIT_ARG_POINTER, value, 0);
-  } else if constexpr (std::is_enum_v<Plain>) {
-    return toArg(static_cast<std::underlying_type_t<Plain>>(value));
   } else if constexpr (detail::isDeviceSpan<Plain>) {
     return detail::addressArg(KJIT_ARG_DEVICE_ARRAY, value.data, value.size);
   } else if constexpr (detail::isContiguous<std::remove_reference_t<T>>) {

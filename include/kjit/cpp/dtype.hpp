@@ -50,8 +50,8 @@ template <class T> constexpr kjit_type_kind scalarKind() {
   if (std::is_integral_v<T> || isOneOf<T, Int128, UInt128>)
     return std::is_signed_v<T> || std::is_same_v<T, Int128> ? KJIT_TYPE_INT
                                                             : KJIT_TYPE_UINT;
-  if (std::is_enum_v<T>)
-    return KJIT_TYPE_ENUM;
+  if constexpr (std::is_enum_v<T>)
+    return scalarKind<std::underlying_type_t<T>>();
   if (std::is_pointer_v<T>)
     return KJIT_TYPE_POINTER;
   if (std::is_same_v<T, long double> && __LDBL_MANT_DIG__ == 64)
@@ -79,24 +79,38 @@ template <class T> constexpr kjit_type_kind scalarKind() {
 
 constexpr kjit_dtype makeDType(kjit_type_kind kind, size_t size,
                                const kjit_dtype *parts = nullptr,
-                               size_t numParts = 0) {
-  return {static_cast<uint8_t>(kind),  0,    0, static_cast<uint8_t>(numParts),
-          static_cast<uint32_t>(size), parts};
+                               size_t numParts = 0, unsigned flags = 0) {
+  kjit_dtype type{};
+  type.kind = static_cast<uint8_t>(kind);
+  type.flags = static_cast<uint8_t>(flags);
+  type.num_parts = static_cast<uint8_t>(numParts);
+  type.size = static_cast<uint32_t>(size);
+  type.parts = parts;
+  return type;
+}
+
+template <class T> constexpr kjit_dtype scalarDType() {
+  return makeDType(scalarKind<T>(), sizeOrZero<T>, nullptr, 0,
+                   std::is_enum_v<T> ? KJIT_DTYPE_ANY_SIGN : 0);
 }
 
 template <class... Ts>
 inline constexpr std::array<kjit_dtype, sizeof...(Ts)> partsOf = {
     dtypeOf<Ts>()...};
 
-template <class F> struct FunctionDType {
-  static constexpr kjit_dtype value = makeDType(KJIT_TYPE_FUNCTION, 0);
-};
-template <class R, class... Ps, bool NoThrow>
-struct FunctionDType<R(Ps...) noexcept(NoThrow)> {
-  static_assert(sizeof...(Ps) < 255, "kjit checks at most 254 parameters");
-  static constexpr kjit_dtype value = makeDType(
-      KJIT_TYPE_FUNCTION, 0, partsOf<R, Ps...>.data(), 1 + sizeof...(Ps));
-};
+template <class... Ts> constexpr kjit_dtype functionDType(unsigned flags) {
+  static_assert(sizeof...(Ts) < 256, "kjit checks at most 254 parameters");
+  return makeDType(KJIT_TYPE_FUNCTION, 0, partsOf<Ts...>.data(), sizeof...(Ts),
+                   flags);
+}
+template <class R, class... Ps>
+constexpr kjit_dtype dtypeOfCallee(R (*)(Ps...)) {
+  return functionDType<R, Ps...>(0);
+}
+template <class R, class... Ps>
+constexpr kjit_dtype dtypeOfCallee(R (*)(Ps..., ...)) {
+  return functionDType<R, Ps...>(KJIT_DTYPE_VARIADIC);
+}
 
 // C++17 cannot list a struct's members, but it can initialise them. A Probe
 // converts to any scalar and notes which; brace elision then walks it through
@@ -104,10 +118,11 @@ struct FunctionDType<R(Ps...) noexcept(NoThrow)> {
 // members differ from the kernel's.
 struct Probe {
   kjit_dtype *seen;
-  template <class T,
-            std::enable_if_t<scalarKind<T>() != KJIT_TYPE_OPAQUE, int> = 0>
+  template <class T, std::enable_if_t<scalarKind<T>() != KJIT_TYPE_OPAQUE &&
+                                          scalarKind<T>() != KJIT_TYPE_COMPLEX,
+                                      int> = 0>
   constexpr operator T() const {
-    *seen = makeDType(scalarKind<T>(), sizeof(T));
+    *seen = scalarDType<T>();
     return T{};
   }
 };
@@ -162,9 +177,9 @@ template <class T> constexpr kjit_dtype unqualifiedDType() {
     return makeDType(KJIT_TYPE_POINTER, sizeof(void *),
                      partsOf<std::remove_pointer_t<T>>.data(), 1);
   else if constexpr (std::is_function_v<T>)
-    return FunctionDType<T>::value;
+    return dtypeOfCallee(static_cast<T *>(nullptr));
   else if constexpr (scalarKind<T>() != KJIT_TYPE_OPAQUE || sizeOrZero<T> == 0)
-    return makeDType(scalarKind<T>(), sizeOrZero<T>);
+    return scalarDType<T>();
   else if constexpr (std::is_class_v<T> || std::is_union_v<T>)
     return classDType<T>();
   else if constexpr (isVector<T>)
@@ -181,7 +196,8 @@ template <class T> constexpr kjit_dtype unqualifiedDType() {
 template <class T> constexpr kjit_dtype dtypeOf() {
   kjit_dtype type = detail::unqualifiedDType<
       std::remove_cv_t<std::remove_all_extents_t<T>>>();
-  type.flags = std::is_const_v<T> ? KJIT_DTYPE_CONST : 0;
+  if (std::is_const_v<T>)
+    type.flags |= KJIT_DTYPE_CONST;
   return type;
 }
 

@@ -1,0 +1,2 @@
+add_library(kjitArtifact INTERFACE)
+target_link_libraries(kjitArtifact INTERFACE kjitSignature)

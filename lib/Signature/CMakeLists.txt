@@ -1,0 +1,4 @@
+kjit_add_library(kjitSignature
+  Interface.cpp
+  Type.cpp
+  USES kjitSupport)

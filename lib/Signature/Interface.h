@@ -1,0 +1,98 @@
+//===- Interface.h - What a module offers its callers -----------*- C++ -*-===//
+#ifndef KJIT_LIB_SIGNATURE_INTERFACE_H
+#define KJIT_LIB_SIGNATURE_INTERFACE_H
+
+#include "Signature/Type.h"
+#include "Support/Diagnostic.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+namespace kjit {
+
+/// The spellings by which a function or variable is found.
+struct SourceName {
+  /// With namespaces and template arguments: "blas::sum<float, 4>".
+  std::string Qualified;
+  /// A function's parameter types, as "(int, float *)": with typedefs resolved,
+  /// then as written.
+  std::vector<std::string> Overloads;
+  /// How a request spelled it, if that is different: "sum<real, N>".
+  std::vector<std::string> Aliases;
+
+  /// How well \p Query names this; 0 is not at all. Spaces do not count. The
+  /// parameter types, the namespaces and the template arguments may each be
+  /// left out, the last two at a lower rank.
+  unsigned rank(llvm::StringRef Query) const;
+
+  /// Splits "f<int>(int *)" into the name and the parameter types, if any.
+  static std::pair<llvm::StringRef, llvm::StringRef>
+  splitOverload(llvm::StringRef Query);
+};
+
+struct Param {
+  std::string Name;
+  const Type *Ty = nullptr;
+  /// As expressions, if it is declared as an array: {"n", "4"}.
+  std::vector<std::string> Extents;
+
+  kjit_direction direction() const;
+};
+
+struct Signature {
+  SourceName Name;
+  /// "void saxpy(int n, float a, const float *x, float *y)"
+  std::string Text;
+  SourcePosition Position;
+  const Type *Result = nullptr;
+  std::vector<Param> Params;
+  bool IsVariadic = false;
+  /// False if an attribute such as `ms_abi` changes how it is called.
+  bool HasDefaultConvention = true;
+  /// Its name in the image.
+  std::string Symbol;
+  /// On the CPU, a `void(void *Kernel, void **Args, void *Result)` that calls
+  /// it. Empty if a parameter or the result cannot be copied as bytes.
+  std::string ThunkSymbol;
+};
+
+struct Variable {
+  SourceName Name;
+  const Type *Ty = nullptr;
+  /// Empty for a thread-local variable, which has no one address.
+  std::string Symbol;
+};
+
+/// The value of a macro, an enumerator or the like.
+struct Constant {
+  std::string Name;
+  const Type *Ty = nullptr;
+  /// A number's representation.
+  std::vector<char> Bytes;
+  /// For a function, a variable in the image that points to it.
+  std::string PointerSymbol;
+};
+
+struct Interface {
+  TypeTable Types;
+  std::vector<Signature> Kernels;
+  std::vector<Variable> Variables;
+  std::vector<Constant> Constants;
+  /// The functions and templates that the sources define but that are not
+  /// kernels. They only serve to explain a failed search.
+  std::vector<std::string> OtherFunctions;
+
+  /// Adds what another source of the module offers.
+  void merge(Interface Other);
+
+  /// Each gives an index, or an error that lists what there is.
+  llvm::Expected<size_t> findKernel(llvm::StringRef Query) const;
+  llvm::Expected<size_t> findVariable(llvm::StringRef Query) const;
+
+  /// Fails unless \p Query names at least one kernel.
+  llvm::Error checkDefines(llvm::StringRef Query) const;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_SIGNATURE_INTERFACE_H

@@ -1,0 +1,12 @@
+kjit_add_library(kjitSupport
+  Diagnostic.cpp
+  Error.cpp
+  Guard.cpp
+  IRDiagnostics.cpp
+  LLVMSetup.cpp
+  Resources.cpp
+  SharedLibrary.cpp)
+
+# LLVMSetup.cpp says why.
+target_link_options(kjitSupport INTERFACE
+  LINKER:--wrap=_ZN4llvm4errsEv,--wrap=_ZN4llvm4outsEv,--wrap=abort,--wrap=exit)

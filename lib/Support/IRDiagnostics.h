@@ -1,0 +1,27 @@
+//===- IRDiagnostics.h - LLVM's diagnostics as records ----------*- C++ -*-===//
+#ifndef KJIT_LIB_SUPPORT_IRDIAGNOSTICS_H
+#define KJIT_LIB_SUPPORT_IRDIAGNOSTICS_H
+
+#include "Support/Diagnostic.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace kjit {
+
+/// Makes the errors and warnings of \p Context go to \p Out. Without this, an
+/// error in inline assembly ends the process.
+void collectDiagnostics(llvm::LLVMContext &Context, DiagnosticList &Out);
+
+/// Clang tags inline assembly with a cookie that only its source manager can
+/// read. This records each one's position while that still exists, for the
+/// handler that collectDiagnostics() installed on the module's context.
+void keepSourcePositions(llvm::Module &M,
+                         llvm::function_ref<SourcePosition(uint64_t)> Decode);
+
+} // namespace kjit
+
+#endif // KJIT_LIB_SUPPORT_IRDIAGNOSTICS_H
