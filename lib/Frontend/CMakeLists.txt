@@ -1,0 +1,22 @@
+kjit_add_library(kjitFrontend
+  CUDA/Arch.cpp
+  CUDA/CUDAFrontend.cpp
+  CUDA/HeaderIndex.cpp
+  CUDA/HeaderPruner.cpp
+  CUDA/Parse.cpp
+  CUDA/Toolkit.cpp
+  Declarations.cpp
+  DiagnosticCollector.cpp
+  Driver.cpp
+  FileSystem.cpp
+  Flags.cpp
+  Frontend.cpp
+  Introspector.cpp
+  Language.cpp
+  LinkerFlags.cpp
+  Precautions.cpp
+  Query.cpp
+  Thunk.cpp
+  TypeMapper.cpp
+  Unit.cpp
+  USES kjitSignature)

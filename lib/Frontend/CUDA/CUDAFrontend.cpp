@@ -1,0 +1,221 @@
+//===- CUDAFrontend.cpp - CUDA as nvcc and NVRTC take it ------------------===//
+
+#include "Frontend/CUDA/CUDAFrontend.h"
+#include "Frontend/CUDA/Arch.h"
+#include "Support/Error.h"
+#include "Support/Resources.h"
+
+using namespace kjit;
+using namespace llvm;
+
+static constexpr const char *WhereToolkitIs =
+    "install the CUDA toolkit or NVIDIA's wheels, or set CUDA_HOME";
+
+/// The CUDA version to assume with neither a driver nor a toolkit.
+static constexpr unsigned DefaultVersion = 13000;
+
+namespace {
+
+/// Hosted is the thin one with the system headers that nvcc includes unasked.
+/// It stands in for the toolkit where there is none.
+enum class Prelude { Thin, Hosted, Toolkit };
+
+struct Attempt {
+  Unit Result;
+  CUDAParse::Findings Found;
+  Prelude With;
+
+  bool succeeded() const { return Result.IR && !Found.WantsToolkit; }
+  size_t numErrors() const {
+    return count_if(Result.Diagnostics, std::mem_fn(&Diagnostic::isError));
+  }
+};
+
+} // namespace
+
+/// The attempts at one source.
+class CUDAFrontend::Job {
+public:
+  Job(Driver &Planner, const Installation &Installed, const UnitInput &Input,
+      std::string Arch, unsigned DriverVersion)
+      : Planner(Planner), Toolkit(Installed.Toolkit),
+        Pruner(Installed.ThinPrelude), Input(Input), Arch(std::move(Arch)),
+        DriverVersion(DriverVersion) {}
+
+  Expected<Unit> run();
+
+private:
+  std::vector<std::string> defaults(Prelude With) const;
+  Attempt parse(const Invocation &How, Prelude With, CUDAParse::Options Opts);
+  Expected<Attempt> attempt(Prelude With, CUDAParse::Options Opts);
+  Expected<Attempt> escalate(Prelude First, CUDAParse::Options Opts);
+  bool needsLaunches(const Attempt &A) const;
+
+  Driver &Planner;
+  const CUDAToolkit &Toolkit;
+  const HeaderPruner &Pruner;
+  const UnitInput &Input;
+  std::string Arch;
+  unsigned DriverVersion;
+  /// Names from headers on disk or from token pasting, which no scan finds.
+  StringSet<> LateNames;
+};
+
+std::vector<std::string> CUDAFrontend::Job::defaults(Prelude With) const {
+  unsigned Version = Toolkit.Version ? Toolkit.Version : DefaultVersion;
+  std::vector<std::string> Words = {
+      "--cuda-device-only", "--cuda-gpu-arch=" + Arch,
+      formatv("--cuda-feature=+ptx{0}",
+              ptxVersionFor(DriverVersion ? DriverVersion : Version)),
+      // kjit finds the toolkit itself; this folder has none.
+      "--cuda-path=" + resourcePath(), "-nocudainc", "-nocudalib",
+      "-fuse-cuid=none", "-Xclang",
+      formatv("-target-sdk-version={0}.{1}", Version / 1000,
+              Version % 1000 / 10),
+      formatv("-DKJIT_CUDA_VERSION={0}", Version),
+      // nvcc takes all of these.
+      "-Wno-c++11-narrowing", "-Wno-register", "-Wno-increment-bool",
+      "-Wno-pass-failed"};
+  if (Input.UserFlags.FastMath)
+    append_range(Words, ArrayRef{"-fgpu-approx-transcendentals",
+                                 "-fgpu-flush-denormals-to-zero"});
+
+  // The stand-ins come before /usr/include, where Debian has the real ones.
+  std::vector<std::string> Dirs = {resourcePath("cuda")};
+  if (With == Prelude::Toolkit)
+    append_range(Dirs, Toolkit.IncludeDirs);
+  else
+    Dirs.push_back(resourcePath("cuda/standin"));
+  for (const std::string &Dir : Dirs)
+    append_range(Words, ArrayRef<std::string>{"-isystem", Dir});
+  static constexpr const char *Headers[] = {"thin", "hosted", "toolkit"};
+  Words.emplace_back("-include");
+  Words.push_back(resourcePath(
+      formatv("cuda/kjit_cuda_{0}.h", Headers[static_cast<int>(With)])));
+  return Words;
+}
+
+Attempt CUDAFrontend::Job::parse(const Invocation &How, Prelude With,
+                                 CUDAParse::Options Opts) {
+  std::optional<PrunedHeaders> Pruned;
+  if (With == Prelude::Thin) {
+    SmallVector<StringRef> Texts = {Input.Source.Text};
+    append_range(Texts, make_first_range(Input.UserFlags.Macros));
+    for (const SourceFile &Header : Input.Wanted.Headers)
+      Texts.push_back(Header.Text);
+    append_range(Texts, Input.Wanted.Kernels);
+    append_range(Texts, LateNames.keys());
+    Opts.Prelude = &Pruned.emplace(Pruner.prune(Texts));
+    Opts.HiddenIncludeDirs = Toolkit.IncludeDirs;
+  }
+  Attempt A{{}, {}, With};
+  CUDAParse Hooks(Opts, A.Found);
+  A.Result = Unit::compile(How, Input, Hooks);
+  return A;
+}
+
+/// Parses until pruning has left out nothing that the source uses.
+Expected<Attempt> CUDAFrontend::Job::attempt(Prelude With,
+                                             CUDAParse::Options Opts) {
+  Expected<Invocation> How =
+      Planner.plan(Language::CUDA, defaults(With), Input.UserFlags);
+  if (!How)
+    return How.takeError();
+  while (true) {
+    Attempt A = parse(*How, With, Opts);
+    size_t Before = LateNames.size();
+    LateNames.insert_range(A.Found.PrunedNames.keys());
+    if (LateNames.size() == Before || A.Found.WantsToolkit)
+      return A;
+  }
+}
+
+/// Falls back on the full prelude, and keeps whichever attempt got further.
+Expected<Attempt> CUDAFrontend::Job::escalate(Prelude First,
+                                              CUDAParse::Options Opts) {
+  Expected<Attempt> A = attempt(First, Opts);
+  if (!A || A->succeeded() || First != Prelude::Thin)
+    return A;
+  Expected<Attempt> B = attempt(
+      Toolkit.IncludeDirs.empty() ? Prelude::Hosted : Prelude::Toolkit, Opts);
+  if (!B || A->Found.WantsToolkit || B->numErrors() < A->numErrors())
+    return B;
+  return A;
+}
+
+bool CUDAFrontend::Job::needsLaunches(const Attempt &A) const {
+  if (!A.succeeded() || !A.Found.HasKernelTemplates || !A.Found.SkippedHostCode)
+    return false;
+  return Input.Wanted.Kernels.empty() ||
+         any_of(Input.Wanted.Kernels, [&](StringRef Name) {
+           return errorToBool(A.Result.Interface.checkDefines(Name));
+         });
+}
+
+Expected<Unit> CUDAFrontend::Job::run() {
+  Expected<Attempt> A = escalate(Prelude::Thin, {});
+  if (A && needsLaunches(*A)) {
+    CUDAParse::Options Whole;
+    Whole.ReadsHostCode = true;
+    Expected<Attempt> WithHost = escalate(A->With, Whole);
+    if (!WithHost)
+      return WithHost.takeError();
+    if (WithHost->succeeded())
+      return std::move(WithHost->Result);
+    // The host code has errors, which must not stop the kernels.
+    CUDAParse::Options Launched;
+    Launched.Instances = WithHost->Found.Instances;
+    A = escalate(A->With, Launched);
+  }
+  if (!A)
+    return A.takeError();
+  if (A->Found.MissesHeader && Toolkit.IncludeDirs.empty())
+    A->Result.Diagnostics.push_back(Diagnostic::make(
+        KJIT_SEVERITY_NOTE,
+        formatv("if it is a CUDA header: {0}", WhereToolkitIs)));
+  return std::move(A->Result);
+}
+
+Expected<const CUDAFrontend::Installation &> CUDAFrontend::installation() {
+  std::lock_guard Lock(Mutex);
+  if (!Installed) {
+    Expected<HeaderPruner> Pruner = HeaderPruner::create(
+        thinPreludeFiles(resourcePath("cuda"), resourcePath("include")));
+    if (!Pruner)
+      return fail(KJIT_ERROR_COMPILE, "kjit's CUDA prelude is missing: {0}",
+                  toString(Pruner.takeError()));
+    Installed = Installation{CUDAToolkit::find(), std::move(*Pruner)};
+  }
+  return *Installed;
+}
+
+Expected<Unit> CUDAFrontend::compile(const UnitInput &Input,
+                                     const Target &For) {
+  Expected<std::string> Arch = chooseArch(For);
+  if (!Arch)
+    return Arch.takeError();
+  Expected<const Installation &> Found = installation();
+  if (!Found)
+    return Found.takeError();
+  return Job(Planner, *Found, Input, std::move(*Arch), For.DriverVersion).run();
+}
+
+Expected<MemoryBufferRef> CUDAFrontend::libdevice() {
+  Expected<const Installation &> Found = installation();
+  if (!Found)
+    return Found.takeError();
+  const std::string &Path = Found->Toolkit.Libdevice;
+  if (Path.empty())
+    return fail(KJIT_ERROR_LINK, "libdevice was not found: {0}",
+                WhereToolkitIs);
+
+  std::lock_guard Lock(Mutex);
+  if (!Libdevice) {
+    ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+    if (!File)
+      return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}", Path,
+                  File.getError().message());
+    Libdevice = std::move(*File);
+  }
+  return Libdevice->getMemBufferRef();
+}

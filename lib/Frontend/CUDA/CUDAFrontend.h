@@ -1,0 +1,41 @@
+//===- CUDAFrontend.h - CUDA as nvcc and NVRTC take it ----------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_CUDA_CUDAFRONTEND_H
+#define KJIT_LIB_FRONTEND_CUDA_CUDAFRONTEND_H
+
+#include "Frontend/CUDA/Parse.h"
+#include "Frontend/CUDA/Toolkit.h"
+
+namespace kjit {
+
+/// Compiles the device side of a CUDA source, reading no more than it must.
+///
+/// nvcc includes the toolkit's headers in every source, which takes Clang half
+/// a second. So a source is first read with a thin prelude, pruned to the names
+/// that it uses, and again with the toolkit only if that fails. The bodies of
+/// host functions are skipped, unless they may launch a kernel template.
+class CUDAFrontend {
+public:
+  explicit CUDAFrontend(Driver &Planner) : Planner(Planner) {}
+
+  llvm::Expected<Unit> compile(const UnitInput &Input, const Target &For);
+  llvm::Expected<llvm::MemoryBufferRef> libdevice();
+
+private:
+  /// What is looked for on disk, once, and only if CUDA is compiled.
+  struct Installation {
+    CUDAToolkit Toolkit;
+    HeaderPruner ThinPrelude;
+  };
+  class Job;
+
+  llvm::Expected<const Installation &> installation();
+
+  Driver &Planner;
+  std::mutex Mutex;
+  std::optional<Installation> Installed;
+  std::unique_ptr<llvm::MemoryBuffer> Libdevice;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_CUDA_CUDAFRONTEND_H

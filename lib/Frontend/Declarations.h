@@ -1,0 +1,31 @@
+//===- Declarations.h - What a source defines, by name ---------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_DECLARATIONS_H
+#define KJIT_LIB_FRONTEND_DECLARATIONS_H
+
+#include "Signature/Interface.h"
+#include "clang/AST/Decl.h"
+#include "clang/AST/PrettyPrinter.h"
+
+namespace kjit {
+
+/// Visits, in source order, the functions, function templates, their instances
+/// and the variables that can be named from file scope. It does not enter the
+/// namespaces and classes of system headers.
+void forEachDeclaration(const clang::DeclContext &Scope,
+                        llvm::function_ref<void(clang::NamedDecl &)> Visit);
+
+/// How kjit prints names and types.
+clang::PrintingPolicy printingPolicy(const clang::ASTContext &Ctx);
+
+SourceName sourceNameOf(const clang::NamedDecl &D);
+
+/// "void saxpy(int n, float a, const float *x, float *y)", as it is written.
+std::string declarationText(const clang::FunctionDecl &Function);
+
+/// The type that parameter \p Index is passed as. For an old-style definition,
+/// that is the promoted one.
+clang::QualType passedType(const clang::FunctionDecl &Function, unsigned Index);
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_DECLARATIONS_H

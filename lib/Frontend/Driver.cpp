@@ -1,0 +1,98 @@
+//===- Driver.cpp - From a compiler's flags to Clang's options ------------===//
+
+#include "Frontend/Driver.h"
+#include "Frontend/DiagnosticCollector.h"
+#include "Frontend/FileSystem.h"
+#include "Support/Error.h"
+#include "Support/Resources.h"
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace kjit;
+using namespace llvm;
+
+/// A sweep over flags must not grow the cache for ever.
+static constexpr unsigned MaxKnown = 64;
+
+static CodeGenSettings settingsOf(const clang::CompilerInvocation &CI,
+                                  const Flags &F) {
+  const clang::CodeGenOptions &CodeGen = CI.getCodeGenOpts();
+  const clang::LangOptions &Lang = CI.getLangOpts();
+  const clang::TargetOptions &Target = CI.getTargetOpts();
+  CodeGenSettings S;
+  S.Triple = Target.Triple;
+  S.CPU = Target.CPU;
+  S.Features = join(Target.FeaturesAsWritten, ",");
+  S.CodeModel = CodeGen.CodeModel;
+  S.OptLevel = CodeGen.OptimizationLevel;
+  S.SizeLevel = CodeGen.OptimizeSize;
+  S.UnrollLoops = CodeGen.UnrollLoops;
+  S.VectorizeLoops = CodeGen.VectorizeLoop;
+  S.VectorizeSLP = CodeGen.VectorizeSLP;
+  S.FuseEverywhere =
+      Lang.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast;
+  S.VectorMath =
+      !Lang.CUDA && (F.SetsVectorLibrary
+                         ? CodeGen.getVecLib() == driver::VectorLibrary::LIBMVEC
+                         : F.FastMath);
+  S.ApproximateMath = F.FastMath;
+  return S;
+}
+
+static Expected<Invocation> runDriver(ArrayRef<std::string> Words,
+                                      const Flags &F) {
+  clang::DiagnosticOptions DiagOpts;
+  DiagnosticCollector Collector(DiagOpts);
+  clang::CreateInvocationOptions Opts;
+  Opts.VFS = diskFileSystem();
+  Opts.Diags = clang::CompilerInstance::createDiagnostics(
+      *Opts.VFS, DiagOpts, &Collector, /*ShouldOwnClient=*/false);
+  std::shared_ptr<clang::CompilerInvocation> CI = clang::createInvocation(
+      to_vector(map_range(Words, [](auto &Word) { return Word.c_str(); })),
+      Opts);
+  if (Collector.getNumErrors())
+    return failWithDiagnostics(KJIT_ERROR_USAGE, Collector.take());
+  if (!CI)
+    return fail(KJIT_ERROR_USAGE, "the flags do not describe a compile: {0}",
+                join(F.Compiler, " "));
+
+  // The driver plans for a process that is about to exit.
+  CI->getFrontendOpts().DisableFree = false;
+  CI->getCodeGenOpts().DisableFree = false;
+  CI->getDiagnosticOpts().ShowColors = false;
+  return Invocation{CI, settingsOf(*CI, F), Collector.take()};
+}
+
+Expected<Invocation> Driver::plan(Language Lang, ArrayRef<std::string> Defaults,
+                                  const Flags &F) {
+  // The driver looks for GCC's headers beside the program that it takes itself
+  // for, which need not exist.
+  std::vector<std::string> Words = {"/usr/bin/clang",
+                                    "--no-default-config",
+                                    "-Qunused-arguments",
+                                    "-resource-dir=" + resourcePath(),
+                                    "-fbracket-depth=30000",
+                                    "-fno-math-errno",
+                                    "-O3"};
+  append_range(Words, Defaults);
+  append_range(Words, F.Compiler);
+  if (!F.Standard.empty())
+    Words.push_back("-std=" + F.Standard);
+  append_range(Words, ArrayRef{"-x", nameOf(Lang), "source"});
+
+  std::string Key = join(Words, StringRef("\0", 1));
+  {
+    std::lock_guard Lock(Mutex);
+    if (auto It = Known.find(Key); It != Known.end())
+      return It->second;
+  }
+  Expected<Invocation> Planned = runDriver(Words, F);
+  if (Planned) {
+    std::lock_guard Lock(Mutex);
+    if (Known.size() >= MaxKnown)
+      Known.clear();
+    Known.try_emplace(Key, *Planned);
+  }
+  return Planned;
+}

@@ -1,0 +1,51 @@
+//===- Frontend.h - Sources to IR and signatures ----------------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_FRONTEND_H
+#define KJIT_LIB_FRONTEND_FRONTEND_H
+
+#include "Frontend/Driver.h"
+#include "Frontend/Request.h"
+#include "Signature/Interface.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace kjit {
+
+class CUDAFrontend;
+
+struct Source {
+  SourceFile File;
+  Language Lang;
+};
+
+/// All the sources of a module, linked but not optimised.
+struct Translation {
+  std::unique_ptr<llvm::Module> IR;
+  kjit::Interface Interface;
+  CodeGenSettings Settings;
+};
+
+/// Clang, in memory. It is thread-safe, and must run under runGuarded().
+class Frontend {
+public:
+  Frontend();
+  ~Frontend();
+
+  /// Adds Clang's diagnostics to \p Diagnostics, which must also be where
+  /// those of \p Context go.
+  llvm::Expected<Translation> translate(llvm::ArrayRef<Source> Sources,
+                                        const Request &Wanted, const Flags &F,
+                                        const Target &For,
+                                        llvm::LLVMContext &Context,
+                                        DiagnosticList &Diagnostics);
+
+  /// The bitcode of CUDA's math library, or an error that says what to install.
+  llvm::Expected<llvm::MemoryBufferRef> libdevice();
+
+private:
+  Driver Planner;
+  std::unique_ptr<CUDAFrontend> CUDA;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_FRONTEND_H

@@ -1,0 +1,307 @@
+//===- Introspector.cpp - Signatures, from the AST ------------------------===//
+
+#include "Frontend/Introspector.h"
+#include "Frontend/Declarations.h"
+#include "Frontend/DiagnosticCollector.h"
+#include "Frontend/Query.h"
+#include "clang/AST/GlobalDecl.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/CodeGen/ModuleBuilder.h"
+#include "clang/Sema/Sema.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using namespace kjit;
+
+Introspector::Introspector(Sema &S, CodeGenerator &CodeGen,
+                           const UnitInput &Input, Interface &Out)
+    : S(S), Ctx(S.getASTContext()), CodeGen(CodeGen), Input(Input), Out(Out),
+      Types(Ctx, Out.Types),
+      Thunks(Ctx, llvm::formatv("__kjit_thunk_{0}_", Input.Index)) {}
+
+//===----------------------------------------------------------------------===//
+// Choosing
+//===----------------------------------------------------------------------===//
+
+static bool isNamedBy(const NamedDecl &D, ArrayRef<StringRef> Queries) {
+  // Most declarations are ruled out without printing their names.
+  return llvm::any_of(Queries, [&](StringRef Query) {
+    return (!D.getIdentifier() || Query.contains(D.getName())) &&
+           sourceNameOf(D).rank(Query);
+  });
+}
+
+bool Introspector::isInUserCode(const Decl &D) const {
+  const SourceManager &SM = Ctx.getSourceManager();
+  SourceLocation Loc = SM.getExpansionLoc(D.getLocation());
+  return SM.isWrittenInMainFile(Loc) ||
+         (Ctx.getLangOpts().CUDA && !SM.isInSystemHeader(Loc));
+}
+
+/// Whether it can be a kernel at all.
+bool Introspector::isCallable(const FunctionDecl &Function) const {
+  if (Ctx.getLangOpts().CUDA)
+    return Function.hasAttr<CUDAGlobalAttr>();
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  // Of the versions for several instruction sets, the default stands for all.
+  return (!Method || Method->isStatic()) && !Function.isConsteval() &&
+         !Function.isDeleted() &&
+         (!Function.isTargetMultiVersion() ||
+          Function.isTargetMultiVersionDefault());
+}
+
+bool Introspector::isKernelByDefault(const FunctionDecl &Function) const {
+  if (!isInUserCode(Function))
+    return false;
+  if (Ctx.getLangOpts().CUDA)
+    return true;
+  GVALinkage Linkage = Ctx.GetGVALinkageForFunction(&Function);
+  return !isa<CXXMethodDecl>(Function) && !Function.isOverloadedOperator() &&
+         (Linkage == GVA_StrongExternal || Linkage == GVA_StrongODR);
+}
+
+/// Has it instantiated, and spares it the warning about unused functions.
+void Introspector::markUsed(FunctionDecl &Function) {
+  S.MarkFunctionReferenced(Function.getLocation(), &Function);
+}
+
+void Introspector::resolveRequests(Parser &P, ArrayRef<std::string> Instances) {
+  auto Instantiate = [&](StringRef Query, bool IsRequest) {
+    auto [Name, Params] = SourceName::splitOverload(Query);
+    for (FunctionDecl *Function : specialize(P, Name)) {
+      SourceName Spelled = sourceNameOf(*Function);
+      Spelled.Aliases = {Name.str()};
+      if (!isCallable(*Function) || !Spelled.rank(Query))
+        continue;
+      markUsed(*Function);
+      if (IsRequest)
+        Requested[Function->getCanonicalDecl()].push_back(Name.str());
+    }
+  };
+  for (StringRef Query : Instances)
+    Instantiate(Query, /*IsRequest=*/false);
+  for (StringRef Query : Input.Wanted.Kernels)
+    Instantiate(Query, /*IsRequest=*/true);
+
+  if (!Input.Wanted.Kernels.empty() || !Input.Wanted.Globals.empty())
+    forEachDeclaration(*Ctx.getTranslationUnitDecl(), [&](NamedDecl &D) {
+      if (isa<VarDecl>(D) ? isNamedBy(D, Input.Wanted.Globals)
+                          : isNamedBy(D, Input.Wanted.Kernels))
+        if (const auto *F = dyn_cast<FunctionDecl>(&D);
+            !F || !F->isTemplateInstantiation()) {
+          D.setReferenced();
+          D.setIsUsed();
+        }
+    });
+
+  for (StringRef Name : Input.Wanted.Constants)
+    if (Expr *Value = parseQuery(P, Name))
+      addConstant(Name, *Value);
+}
+
+void Introspector::describe() {
+  llvm::SmallSetVector<FunctionDecl *, 8> Kernels;
+  llvm::SmallSetVector<VarDecl *, 8> Variables;
+  forEachDeclaration(*Ctx.getTranslationUnitDecl(), [&](NamedDecl &D) {
+    if (auto *Var = dyn_cast<VarDecl>(&D)) {
+      VarDecl *Definition = Var->getDefinition();
+      if (!Definition)
+        Definition = Var->getActingDefinition();
+      if (Definition)
+        Variables.insert(Definition);
+      return;
+    }
+    FunctionDecl &Function = *D.getAsFunction();
+    if (!Function.isThisDeclarationADefinition() || !isCallable(Function))
+      return;
+    bool IsTemplate = isa<FunctionTemplateDecl>(D);
+    if (!IsTemplate && (Input.Wanted.Kernels.empty()
+                            ? isKernelByDefault(Function)
+                            : isNamedBy(Function, Input.Wanted.Kernels)))
+      Kernels.insert(&Function);
+    else if (isInUserCode(D) && !Function.isTemplateInstantiation())
+      Out.OtherFunctions.push_back(sourceNameOf(D).Qualified +
+                                   (IsTemplate ? "<...>" : ""));
+  });
+  for (FunctionDecl *Function : Requested.keys())
+    if (FunctionDecl *Definition = Function->getDefinition())
+      Kernels.insert(Definition);
+
+  for (FunctionDecl *Function : Kernels)
+    addKernel(*Function);
+  for (VarDecl *Var : Variables)
+    addVariable(*Var);
+  for (FunctionDecl *Function : FunctionConstants.values())
+    ConstantValues.emplace_back(emit(Function));
+}
+
+//===----------------------------------------------------------------------===//
+// Describing
+//===----------------------------------------------------------------------===//
+
+/// The extents that an array parameter is declared with.
+static std::vector<std::string> extentsOf(const ParmVarDecl &Param) {
+  const ASTContext &Ctx = Param.getASTContext();
+  std::vector<std::string> Extents;
+  QualType T = Param.getOriginalType();
+  // `float (*a)[4]` is `float a[][4]`.
+  if (T->isPointerType() && T->getPointeeType()->isArrayType())
+    Extents.emplace_back();
+  if (T->isPointerType() || T->isReferenceType())
+    T = T->getPointeeType();
+  for (; const ArrayType *Array = Ctx.getAsArrayType(T);
+       T = Array->getElementType()) {
+    llvm::raw_string_ostream OS(Extents.emplace_back());
+    if (const auto *Fixed = dyn_cast<ConstantArrayType>(Array))
+      OS << Fixed->getZExtSize();
+    else if (const auto *Variable = dyn_cast<VariableArrayType>(Array);
+             Variable && Variable->getSizeExpr())
+      Variable->getSizeExpr()->printPretty(OS, nullptr, printingPolicy(Ctx));
+  }
+  return Extents;
+}
+
+void Introspector::addKernel(FunctionDecl &Function) {
+  Signature &Sig = Out.Kernels.emplace_back();
+  Sig.Name = sourceNameOf(Function);
+  Sig.Name.Aliases = Requested.lookup(Function.getCanonicalDecl());
+  llvm::erase_if(Sig.Name.Aliases, [&](StringRef Alias) {
+    return SourceName{Sig.Name.Qualified, {}, {}}.rank(Alias);
+  });
+  Sig.Text = declarationText(Function);
+  Sig.Position = positionOf(Ctx.getSourceManager(), Function.getLocation());
+  Sig.Result = &Types.map(Function.getReturnType());
+  Sig.IsVariadic = Function.isVariadic();
+  bool IsPlain = Sig.Result->Kind != KJIT_TYPE_OPAQUE;
+  bool HasHiddenParams = false;
+  for (auto [I, Decl] : llvm::enumerate(Function.parameters())) {
+    const kjit::Type &T = Types.map(passedType(Function, I));
+    Sig.Params.push_back({Decl->getNameAsString(), &T, extentsOf(*Decl)});
+    IsPlain &= T.Kind != KJIT_TYPE_OPAQUE;
+    HasHiddenParams |= Decl->hasAttr<PassObjectSizeAttr>();
+  }
+  Sig.HasDefaultConvention =
+      !HasHiddenParams &&
+      llvm::is_contained(
+          {CC_C, CC_X86_64SysV},
+          Function.getType()->castAs<FunctionType>()->getCallConv());
+
+  KernelValues.emplace_back(emit(&Function));
+  if (Ctx.getLangOpts().CUDA || !IsPlain || HasHiddenParams)
+    return;
+  auto [Thunk, IsNew] = Thunks.thunkFor(Function);
+  if (IsNew)
+    CodeGen.HandleTopLevelDecl(DeclGroupRef(Thunk));
+  Sig.ThunkSymbol = CodeGen.GetMangledName(Thunk);
+}
+
+void Introspector::addVariable(VarDecl &Var) {
+  kjit_address_space Space = KJIT_SPACE_GENERIC;
+  if (Ctx.getLangOpts().CUDA) {
+    const auto *Constant = Var.getAttr<CUDAConstantAttr>();
+    if (Constant && !Constant->isImplicit())
+      Space = KJIT_SPACE_CONSTANT;
+    else if (Var.hasAttr<CUDADeviceAttr>() && !Var.hasAttr<CUDASharedAttr>())
+      Space = KJIT_SPACE_GLOBAL;
+    else
+      return;
+  }
+  // Exporting a static variable hinders the optimiser, so only on request.
+  bool IsExported = Ctx.GetGVALinkageForVariable(&Var) == GVA_StrongExternal &&
+                    !Ctx.getSourceManager().isInSystemHeader(Var.getLocation());
+  if (Var.getType()->isReferenceType() ||
+      Var.getStorageClass() == SC_Register || !Var.getIdentifier() ||
+      !(IsExported || isNamedBy(Var, Input.Wanted.Globals)))
+    return;
+
+  Out.Variables.push_back(
+      {sourceNameOf(Var), &Types.map(Var.getType(), Space), ""});
+  VariableValues.emplace_back(Var.getTLSKind() ? nullptr : emit(&Var));
+}
+
+void Introspector::addConstant(StringRef Name, Expr &Value) {
+  if (auto *Ref = dyn_cast<DeclRefExpr>(&Value))
+    if (auto *Function = dyn_cast<FunctionDecl>(Ref->getDecl())) {
+      if (Ctx.getLangOpts().CUDA || !isCallable(*Function))
+        return;
+      markUsed(*Function);
+      FunctionConstants[Out.Constants.size()] = Function;
+      Out.Constants.push_back(
+          {Name.str(), &Types.map(Function->getType()), {}, ""});
+      return;
+    }
+
+  Expr::EvalResult Result;
+  if (Value.hasPlaceholderType() || !Value.EvaluateAsRValue(Result, Ctx) ||
+      Result.HasSideEffects)
+    return;
+  SmallVector<llvm::APInt, 2> Parts;
+  if (Result.Val.isInt())
+    Parts = {Result.Val.getInt().extOrTrunc(Ctx.getTypeSize(Value.getType()))};
+  else if (Result.Val.isFloat())
+    Parts = {Result.Val.getFloat().bitcastToAPInt()};
+  else if (Result.Val.isComplexFloat())
+    Parts = {Result.Val.getComplexFloatReal().bitcastToAPInt(),
+             Result.Val.getComplexFloatImag().bitcastToAPInt()};
+  else
+    return;
+
+  const kjit::Type &T = Types.map(Value.getType());
+  std::vector<char> Bytes(T.Size);
+  for (auto [I, Part] : llvm::enumerate(Parts))
+    llvm::StoreIntToMemory(
+        Part, reinterpret_cast<uint8_t *>(&Bytes[I * T.Size / Parts.size()]),
+        Part.getBitWidth() / 8);
+  Out.Constants.push_back({Name.str(), &T, std::move(Bytes), ""});
+}
+
+//===----------------------------------------------------------------------===//
+// Exporting
+//===----------------------------------------------------------------------===//
+
+/// Has Clang generate \p D even if nothing uses it.
+llvm::Constant *Introspector::emit(GlobalDecl D) {
+  // C99's plain `inline` promises a definition elsewhere, and gives none.
+  if (const auto *Function = dyn_cast<FunctionDecl>(D.getDecl());
+      Function && !Ctx.getLangOpts().CPlusPlus && isInUserCode(*Function))
+    for (FunctionDecl *Redeclaration : Function->redecls())
+      Redeclaration->setInlineSpecified(false);
+  return CodeGen.GetAddrOfGlobal(D, /*isForDefinition=*/false);
+}
+
+std::string Introspector::exportSymbol(llvm::Value *V) const {
+  if (!V)
+    return "";
+  auto &Global = *cast<llvm::GlobalValue>(V->stripPointerCasts());
+  if (Global.hasLocalLinkage() || Global.hasAvailableExternallyLinkage()) {
+    // Under its own name it could clash with another source's, or be taken for
+    // the C library's function of that name.
+    std::string Name = Global.getName().ltrim('\1').str();
+    Global.setName(Name + "$" + std::to_string(Input.Index));
+    Global.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  } else if (Global.hasLinkOnceLinkage()) {
+    Global.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+  }
+  return Global.getName().ltrim('\1').str();
+}
+
+void Introspector::exportSymbols(llvm::Module &M) {
+  for (auto [Sig, Value] : llvm::zip_equal(Out.Kernels, KernelValues))
+    Sig.Symbol = exportSymbol(Value);
+  for (auto [Var, Value] : llvm::zip_equal(Out.Variables, VariableValues))
+    Var.Symbol = exportSymbol(Value);
+
+  for (auto [Index, Value] :
+       llvm::zip_equal(FunctionConstants.keys(), ConstantValues)) {
+    auto &Function = *cast<llvm::GlobalValue>(Value);
+    // A name that was only asked about must not fail the link.
+    if (Function.isDeclaration() && Function.use_empty())
+      Function.setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
+    std::string &Symbol = Out.Constants[Index].PointerSymbol;
+    Symbol = llvm::formatv("__kjit_pointer_{0}_{1}", Input.Index, Index);
+    new llvm::GlobalVariable(M, Function.getType(), /*isConstant=*/true,
+                             llvm::GlobalValue::ExternalLinkage, &Function,
+                             Symbol);
+  }
+}

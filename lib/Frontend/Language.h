@@ -1,0 +1,28 @@
+//===- Language.h - The languages that kjit reads ---------------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_LANGUAGE_H
+#define KJIT_LIB_FRONTEND_LANGUAGE_H
+
+#include "Support/Target.h"
+#include "llvm/Support/Error.h"
+
+#include <optional>
+
+namespace kjit {
+
+enum class Language { C, CXX, CUDA };
+
+/// Reads "c", "c++" or "cuda".
+llvm::Expected<Language> parseLanguage(llvm::StringRef Name);
+/// The spelling that parseLanguage() and Clang's -x take.
+const char *nameOf(Language Lang);
+
+/// The language that the extension of \p FileName stands for, if any.
+llvm::Expected<std::optional<Language>>
+languageOfFile(llvm::StringRef FileName);
+
+Language ownLanguage(DeviceKind Kind);
+DeviceKind ownDevice(Language Lang);
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_LANGUAGE_H

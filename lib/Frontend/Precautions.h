@@ -1,0 +1,38 @@
+//===- Precautions.h - Sources that would take Clang down -------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_PRECAUTIONS_H
+#define KJIT_LIB_FRONTEND_PRECAUTIONS_H
+
+#include "llvm/ADT/SmallVector.h"
+
+namespace clang {
+class Preprocessor;
+class Token;
+} // namespace clang
+
+namespace kjit {
+
+/// Turns the pragmas that crash, print or write files on purpose into errors.
+void disarmPragmas(clang::Preprocessor &PP);
+
+/// Abandons the compile before a source overflows the stack: Clang recurses
+/// once for each level of an expression or statement, without a limit.
+class DepthLimit {
+public:
+  explicit DepthLimit(const clang::Preprocessor &PP) : PP(PP) {}
+
+  /// Call it for each token that the parser gets.
+  void check(const clang::Token &Tok);
+
+private:
+  void giveUp(const clang::Token &Tok, const char *Reason) const;
+
+  const clang::Preprocessor &PP;
+  /// For each open bracket, whether it is a brace.
+  llvm::SmallVector<bool, 32> OpenBrackets;
+  /// In the current expression, which is at most this deep.
+  unsigned Operators = 0;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_PRECAUTIONS_H

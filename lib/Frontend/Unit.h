@@ -1,0 +1,58 @@
+//===- Unit.h - One source, through Clang -----------------------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_UNIT_H
+#define KJIT_LIB_FRONTEND_UNIT_H
+
+#include "Frontend/Driver.h"
+#include "Frontend/Request.h"
+#include "Signature/Interface.h"
+#include "llvm/IR/Module.h"
+
+namespace clang {
+class ASTContext;
+class CompilerInstance;
+class FunctionDecl;
+class Token;
+} // namespace clang
+
+namespace kjit {
+
+struct UnitInput {
+  SourceFile Source;
+  /// Its place among the module's sources, which keeps symbols apart.
+  unsigned Index;
+  const Request &Wanted;
+  const Flags &UserFlags;
+  llvm::LLVMContext &Context;
+};
+
+/// How a language takes part in a parse.
+class UnitHooks {
+public:
+  virtual ~UnitHooks() = default;
+
+  /// Files to lay over the disk, by absolute path.
+  virtual std::vector<SourceFile> extraFiles() { return {}; }
+  /// Template instances to make, as if the source had used them.
+  virtual llvm::ArrayRef<std::string> extraInstances() { return {}; }
+
+  virtual void beforeParse(clang::CompilerInstance &) {}
+  virtual void sawToken(const clang::Token &) {}
+  virtual bool skipsBody(const clang::FunctionDecl &) { return false; }
+  /// Called even if there were errors.
+  virtual void afterParse(clang::ASTContext &) {}
+};
+
+struct Unit {
+  /// Not optimised; null if there were errors.
+  std::unique_ptr<llvm::Module> IR;
+  kjit::Interface Interface;
+  CodeGenSettings Settings;
+  DiagnosticList Diagnostics;
+
+  static Unit compile(const Invocation &How, const UnitInput &Input,
+                      UnitHooks &Hooks);
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_UNIT_H
