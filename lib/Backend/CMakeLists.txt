@@ -1,0 +1,12 @@
+kjit_add_library(kjitBackend
+  CodeGenerator.cpp
+  CPU/CPUBackend.cpp
+  CPU/Initializers.cpp
+  CPU/LibrarySearch.cpp
+  CPU/LinkedImage.cpp
+  CPU/ProcessSymbols.cpp
+  CUDA/Context.cpp
+  CUDA/CUDABackend.cpp
+  CUDA/CUDADriver.cpp
+  CUDA/CUDAImage.cpp
+  USES kjitArtifact)

@@ -1,0 +1,52 @@
+//===- CPUBackend.cpp - The machine that kjit runs on ---------------------===//
+
+#include "Backend/Backend.h"
+#include "Backend/CPU/LinkedImage.h"
+#include "Support/Error.h"
+#include "llvm/Support/LineIterator.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace kjit;
+using namespace llvm;
+
+static std::string processorName() {
+  if (auto Info = MemoryBuffer::getFileAsStream("/proc/cpuinfo"))
+    for (line_iterator Line(**Info); !Line.is_at_end(); ++Line)
+      if (Line->starts_with("model name"))
+        return Line->split(':').second.trim().str();
+  return "this machine's processor";
+}
+
+namespace {
+
+class CPUDevice : public Device {
+  kjit::Target target() const override { return {}; }
+
+  Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
+                                              Imports From) override {
+    return linkIntoProcess(A, std::move(From));
+  }
+};
+
+class CPUBackend : public Backend {
+  std::vector<DeviceInfo> devices() override {
+    return {{"cpu", processorName(), sys::getHostCPUName().str()}};
+  }
+
+  Expected<std::shared_ptr<Device>>
+  open(std::optional<unsigned> Index) override {
+    if (Index.value_or(0) != 0)
+      return fail(KJIT_ERROR_DEVICE, "there is no device 'cpu:{0}', only 'cpu'",
+                  *Index);
+    return Only;
+  }
+
+  std::shared_ptr<Device> Only = std::make_shared<CPUDevice>();
+};
+
+} // namespace
+
+std::unique_ptr<Backend> kjit::createCPUBackend() {
+  return std::make_unique<CPUBackend>();
+}

@@ -1,0 +1,57 @@
+//===- Initializers.cpp - Static constructors and destructors -------------===//
+
+#include "Backend/CPU/Initializers.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <cxxabi.h>
+
+using namespace kjit;
+using namespace llvm;
+using namespace llvm::jitlink;
+
+static bool isTable(const Section &S) {
+  return S.getName().starts_with(".init_array") ||
+         S.getName().starts_with(".fini_array");
+}
+
+/// Nothing refers to the tables, so JITLink would strip them.
+static Error keepTables(LinkGraph &G) {
+  for (Section &S : make_filter_range(G.sections(), isTable))
+    for (Block *B : S.blocks())
+      G.addAnonymousSymbol(*B, 0, 0, /*IsCallable=*/false, /*IsLive=*/true);
+  return Error::success();
+}
+
+void Initializers::modifyPassConfig(orc::MaterializationResponsibility &,
+                                    LinkGraph &, PassConfiguration &Config) {
+  Config.PrePrunePasses.emplace_back(keepTables);
+  Config.PostFixupPasses.emplace_back(
+      [this, Object = NumObjects++](LinkGraph &G) {
+        for (Section &S : make_filter_range(G.sections(), isTable)) {
+          // `.init_array.101` runs before plain `.init_array`.
+          unsigned Priority = UINT_MAX;
+          to_integer(S.getName().rsplit('.').second, Priority, 10);
+          for (Block *B : S.blocks())
+            Tables.push_back({S.getName().starts_with(".fini"), Priority,
+                              Object, B->getRange()});
+        }
+        return Error::success();
+      });
+}
+
+void Initializers::run(void *Handle) {
+  // An object's libraries, which come later, are initialised before it.
+  sort(Tables, [](const Table &A, const Table &B) {
+    return std::tie(B.IsFini, A.Priority, B.Object, A.Range.Start) <
+           std::tie(A.IsFini, B.Priority, A.Object, B.Range.Start);
+  });
+  using Entry = void (*)(void *);
+  for (const Table &T : Tables)
+    for (Entry Function : ArrayRef(T.Range.Start.toPtr<Entry *>(),
+                                   T.Range.End.toPtr<Entry *>())) {
+      if (T.IsFini)
+        abi::__cxa_atexit(Function, nullptr, Handle);
+      else
+        Function(nullptr);
+    }
+}

@@ -1,0 +1,47 @@
+//===- Initializers.h - Static constructors and destructors -----*- C++ -*-===//
+#ifndef KJIT_LIB_BACKEND_CPU_INITIALIZERS_H
+#define KJIT_LIB_BACKEND_CPU_INITIALIZERS_H
+
+#include "llvm/ExecutionEngine/Orc/LinkGraphLinkingLayer.h"
+
+namespace kjit {
+
+/// Finds the `.init_array` and `.fini_array` entries of every object that is
+/// linked: the module's own, and the members of archives.
+class Initializers : public llvm::orc::LinkGraphLinkingLayer::Plugin {
+public:
+  /// Runs the constructors, after registering the destructors to run at exit or
+  /// at `__cxa_finalize(Handle)`. Call it once, when the link is complete.
+  void run(void *Handle);
+
+  void modifyPassConfig(llvm::orc::MaterializationResponsibility &,
+                        llvm::jitlink::LinkGraph &,
+                        llvm::jitlink::PassConfiguration &Config) override;
+  llvm::Error
+  notifyFailed(llvm::orc::MaterializationResponsibility &) override {
+    return llvm::Error::success();
+  }
+  llvm::Error notifyRemovingResources(llvm::orc::JITDylib &,
+                                      llvm::orc::ResourceKey) override {
+    return llvm::Error::success();
+  }
+  void notifyTransferringResources(llvm::orc::JITDylib &,
+                                   llvm::orc::ResourceKey,
+                                   llvm::orc::ResourceKey) override {}
+
+private:
+  struct Table {
+    bool IsFini;
+    unsigned Priority;
+    /// Objects are numbered as they are pulled in, each by an earlier one.
+    unsigned Object;
+    llvm::orc::ExecutorAddrRange Range;
+  };
+
+  std::vector<Table> Tables;
+  unsigned NumObjects = 0;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_BACKEND_CPU_INITIALIZERS_H

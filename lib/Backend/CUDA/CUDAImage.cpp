@@ -1,0 +1,148 @@
+//===- CUDAImage.cpp - PTX, loaded by the driver --------------------------===//
+
+#include "Backend/CUDA/CUDAImage.h"
+#include "Support/Error.h"
+
+#include <atomic>
+
+using namespace kjit;
+using namespace kjit::cuda;
+using namespace llvm;
+
+namespace {
+
+class CUDALauncher : public Launcher {
+public:
+  CUDALauncher(const Context &In, std::string Name)
+      : In(In), Driver(In.Driver), Name(std::move(Name)) {}
+
+  /// Finds the function. Asking for its limits also completes a lazy load.
+  CUresult load(CUmodule Module, const std::string &Symbol);
+
+private:
+  const LaunchLimits &limits() const override { return Limits; }
+  Error launch(const Geometry &G, void **Args) override;
+  Error wait() override {
+    return In.run("the kernel '" + Twine(Name) + "' failed",
+                  [&] { return Driver.cuStreamSynchronize(nullptr); });
+  }
+
+  const Context &In;
+  const CUDADriver &Driver;
+  std::string Name;
+  CUfunction Function = nullptr;
+  LaunchLimits Limits{};
+  /// The dynamic shared memory that it may take without asking for more.
+  std::atomic<uint32_t> GrantedSharedBytes = 0;
+};
+
+class CUDAImage : public LoadedImage {
+public:
+  CUDAImage(std::shared_ptr<Context> In, CUmodule Module)
+      : In(std::move(In)), Module(Module) {}
+
+  ~CUDAImage() override {
+    In->run([&] {
+      // Its kernels may still be running.
+      In->Driver.cuStreamSynchronize(nullptr);
+      return In->Driver.cuModuleUnload(Module);
+    });
+  }
+
+private:
+  Expected<EntryPoint> entryPoint(const Signature &Kernel) override;
+  Expected<void *> variable(const std::string &Symbol) override;
+  DeviceMemory *memory() override { return In.get(); }
+
+  std::shared_ptr<Context> In;
+  CUmodule Module;
+};
+
+} // namespace
+
+CUresult CUDALauncher::load(CUmodule Module, const std::string &Symbol) {
+  int MaxThreads = 0, StaticShared = 0, Blocks = 0, Threads = 0;
+  CUresult R = Driver.cuModuleGetFunction(&Function, Module, Symbol.c_str());
+  if (R == CUresult::Success)
+    R = Driver.cuFuncGetAttribute(&MaxThreads, FunctionAttribute::MaxThreads,
+                                  Function);
+  if (R == CUresult::Success)
+    R = Driver.cuFuncGetAttribute(
+        &StaticShared, FunctionAttribute::StaticSharedBytes, Function);
+  if (R != CUresult::Success)
+    return R;
+  // This fails for a kernel that needs a cluster; any legal block will do then.
+  Driver.cuOccupancyMaxPotentialBlockSize(&Blocks, &Threads, Function, nullptr,
+                                          0, 0);
+
+  for (unsigned Axis = 0; Axis != 3; ++Axis) {
+    Limits.MaxGrid[Axis] =
+        Driver.attribute(In.Device, DeviceAttribute::MaxGridX, Axis);
+    Limits.MaxBlock[Axis] =
+        Driver.attribute(In.Device, DeviceAttribute::MaxBlockX, Axis);
+  }
+  Limits.MaxThreads = MaxThreads;
+  Limits.PreferredThreads = Threads > 0 ? Threads : MaxThreads;
+  auto Dynamic = [&](DeviceAttribute Total) -> uint32_t {
+    return std::max<int>(Driver.attribute(In.Device, Total), StaticShared) -
+           StaticShared;
+  };
+  uint32_t ByDefault = Dynamic(DeviceAttribute::MaxSharedBytes);
+  GrantedSharedBytes = ByDefault;
+  Limits.MaxSharedBytes =
+      std::max(ByDefault, Dynamic(DeviceAttribute::MaxSharedBytesOptIn));
+  return R;
+}
+
+Error CUDALauncher::launch(const Geometry &G, void **Args) {
+  return In.run("cannot launch '" + Twine(Name) + "'", [&] {
+    if (G.SharedBytes > GrantedSharedBytes) {
+      // Asking for all there is keeps threads from lowering each other's grant.
+      CUresult R = Driver.cuFuncSetAttribute(
+          Function, FunctionAttribute::MaxDynamicSharedBytes,
+          Limits.MaxSharedBytes);
+      if (R != CUresult::Success)
+        return R;
+      GrantedSharedBytes = Limits.MaxSharedBytes;
+    }
+    return Driver.cuLaunchKernel(Function, G.Grid[0], G.Grid[1], G.Grid[2],
+                                 G.Block[0], G.Block[1], G.Block[2],
+                                 G.SharedBytes, nullptr, Args, nullptr);
+  });
+}
+
+Expected<EntryPoint> CUDAImage::entryPoint(const Signature &Kernel) {
+  auto Launch = std::make_unique<CUDALauncher>(*In, Kernel.Name.Qualified);
+  if (Error E = In->run("cannot load '" + Twine(Kernel.Name.Qualified) + "'",
+                        [&] { return Launch->load(Module, Kernel.Symbol); }))
+    return E;
+  return EntryPoint{nullptr, nullptr, std::move(Launch)};
+}
+
+Expected<void *> CUDAImage::variable(const std::string &Symbol) {
+  CUdeviceptr Address = 0;
+  if (Error E = In->run("cannot find '" + Twine(Symbol) + "' on the GPU", [&] {
+        return In->Driver.cuModuleGetGlobal(&Address, nullptr, Module,
+                                            Symbol.c_str());
+      }))
+    return E;
+  return reinterpret_cast<void *>(Address);
+}
+
+Expected<std::shared_ptr<LoadedImage>>
+cuda::loadPTX(std::shared_ptr<Context> In, const std::string &PTX) {
+  char Log[4096] = "";
+  JITOption Options[] = {JITOption::ErrorLog, JITOption::ErrorLogSize};
+  void *Values[] = {Log, reinterpret_cast<void *>(sizeof(Log) - 1)};
+  CUmodule Module = nullptr;
+  CUresult R = In->run([&] {
+    return In->Driver.cuModuleLoadDataEx(&Module, PTX.c_str(),
+                                         std::size(Options), Options, Values);
+  });
+  if (R == CUresult::InvalidPTX)
+    return fail(KJIT_ERROR_COMPILE, "the CUDA driver rejects the code:\n{0}",
+                StringRef(Log).rtrim());
+  if (Error E = In->Driver.check(R, "cannot load the module on the GPU"))
+    return E;
+  return std::make_shared<CUDAImage>(std::move(In), Module);
+}

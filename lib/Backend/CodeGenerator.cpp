@@ -1,0 +1,87 @@
+//===- CodeGenerator.cpp - IR to machine code or PTX ----------------------===//
+
+#include "Backend/CodeGenerator.h"
+#include "Support/Error.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/Threading.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace kjit;
+using namespace llvm;
+
+CodeGenerator::CodeGenerator(CodeGenSettings Settings,
+                             std::unique_ptr<TargetMachine> Machine)
+    : Settings(std::move(Settings)), Machine(std::move(Machine)) {}
+
+CodeGenerator::~CodeGenerator() = default;
+
+Expected<std::unique_ptr<CodeGenerator>>
+CodeGenerator::create(const CodeGenSettings &Settings) {
+  Triple TT(Settings.Triple);
+  std::string Problem;
+  const llvm::Target *Backend = TargetRegistry::lookupTarget(TT, Problem);
+  if (!Backend)
+    return fail(KJIT_ERROR_USAGE, "{0}", Problem);
+
+  TargetOptions Options;
+  Options.UseInitArray = true;
+  // Native TLS needs the dynamic loader to know the module.
+  Options.EmulatedTLS = !TT.isNVPTX();
+  if (Settings.FuseEverywhere)
+    Options.AllowFPOpFusion = FPOpFusion::Fast;
+  if (Settings.VectorMath)
+    Options.VecLib = VectorLibrary::LIBMVEC;
+  auto Model = StringSwitch<std::optional<CodeModel::Model>>(Settings.CodeModel)
+                   .Case("medium", CodeModel::Medium)
+                   .Case("large", CodeModel::Large)
+                   .Default(std::nullopt);
+  std::unique_ptr<TargetMachine> Machine(Backend->createTargetMachine(
+      TT, Settings.CPU, Settings.Features, Options, Reloc::PIC_, Model,
+      *CodeGenOpt::getLevel(Settings.OptLevel)));
+  return std::unique_ptr<CodeGenerator>(
+      new CodeGenerator(Settings, std::move(Machine)));
+}
+
+std::string CodeGenerator::emit(Module &M, bool AsText) {
+  const Triple &TT = Machine->getTargetTriple();
+  SmallString<0> Output;
+  {
+    raw_svector_ostream OS(Output);
+    legacy::PassManager Passes;
+    Passes.add(new TargetLibraryInfoWrapperPass(
+        TargetLibraryInfoImpl(TT, Machine->Options.VecLib)));
+    Machine->addPassesToEmitFile(Passes, OS, /*DwoOut=*/nullptr,
+                                 AsText || TT.isNVPTX()
+                                     ? CodeGenFileType::AssemblyFile
+                                     : CodeGenFileType::ObjectFile);
+    Passes.run(M);
+  }
+  return std::string(Output);
+}
+
+Expected<std::unique_ptr<CodeGenerator>>
+CodeGeneratorPool::take(const CodeGenSettings &Settings) {
+  {
+    std::lock_guard Lock(Mutex);
+    for (size_t I = Idle.size(); I--;)
+      if (Idle[I]->settings() == Settings) {
+        std::unique_ptr<CodeGenerator> Found = std::move(Idle[I]);
+        Idle.erase(Idle.begin() + I);
+        return Found;
+      }
+  }
+  return CodeGenerator::create(Settings);
+}
+
+void CodeGeneratorPool::giveBack(std::unique_ptr<CodeGenerator> Generator) {
+  static const size_t MaxIdle =
+      8 + hardware_concurrency().compute_thread_count();
+  std::lock_guard Lock(Mutex);
+  if (Idle.size() >= MaxIdle)
+    Idle.erase(Idle.begin());
+  Idle.push_back(std::move(Generator));
+}

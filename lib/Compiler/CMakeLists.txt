@@ -1,0 +1,3 @@
+kjit_add_library(kjitCompiler
+  Compiler.cpp
+  USES kjitBackend kjitFrontend kjitTransforms)

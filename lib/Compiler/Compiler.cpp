@@ -1,0 +1,68 @@
+//===- Compiler.cpp - The pipeline from source to Artifact ----------------===//
+
+#include "Compiler/Compiler.h"
+#include "Support/Error.h"
+#include "Support/Guard.h"
+#include "Support/IRDiagnostics.h"
+#include "Support/LLVMSetup.h"
+#include "Transforms/Exports.h"
+#include "Transforms/HostLinkage.h"
+#include "Transforms/Libdevice.h"
+#include "Transforms/Optimizer.h"
+
+using namespace kjit;
+using namespace llvm;
+
+Compiler::Compiler() { initializeLLVM(); }
+
+Expected<Artifact> Compiler::compile(const CompileJob &Job) {
+  Artifact Result;
+  if (Error E = runGuarded([&] { return runPipeline(Job, Result); }))
+    return E;
+  return Result;
+}
+
+Error Compiler::mapToDevice(const CompileJob &Job, Translation &T) {
+  // On the CPU, other modules and libraries may use any external symbol.
+  if (Job.For.Kind == DeviceKind::CUDA || !Job.Wanted.Kernels.empty())
+    keepOnlyInterface(*T.IR, T.Interface, Job.Wanted.Globals);
+  if (Job.For.Kind == DeviceKind::CUDA)
+    return linkLibdevice(*T.IR, T.Settings, [&] { return Front.libdevice(); });
+  prepareForHost(*T.IR, !Job.UserFlags.Link.Inputs.empty());
+  return Error::success();
+}
+
+Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
+  LLVMContext Context;
+  Context.setDiscardValueNames(true);
+  collectDiagnostics(Context, Result.Warnings);
+  Expected<Translation> T =
+      Front.translate(Job.Sources, Job.Wanted, Job.UserFlags, Job.For, Context,
+                      Result.Warnings);
+  if (!T)
+    return T.takeError();
+
+  if (Job.Output != KJIT_OUTPUT_SIGNATURES) {
+    if (Error E = mapToDevice(Job, *T))
+      return E;
+    auto Generator = Generators.take(T->Settings);
+    if (!Generator)
+      return Generator.takeError();
+    optimize(*T->IR, (*Generator)->machine(), T->Settings);
+    if (Job.For.Kind == DeviceKind::CUDA && Job.Output == KJIT_OUTPUT_CALLABLE)
+      if (Error E = checkDeviceSymbols(*T->IR))
+        return E;
+
+    if (Job.Output == KJIT_OUTPUT_IR)
+      raw_string_ostream(Result.Image) << *T->IR;
+    else
+      Result.Image =
+          (*Generator)->emit(*T->IR, Job.Output != KJIT_OUTPUT_CALLABLE);
+    if (any_of(Result.Warnings, std::mem_fn(&Diagnostic::isError)))
+      return failWithDiagnostics(KJIT_ERROR_COMPILE, Result.Warnings);
+    Generators.giveBack(std::move(*Generator));
+  }
+  Result.Interface = std::move(T->Interface);
+  Result.Link = Job.UserFlags.Link;
+  return Error::success();
+}

@@ -1,0 +1,36 @@
+//===- Compiler.h - The pipeline from source to Artifact --------*- C++ -*-===//
+#ifndef KJIT_LIB_COMPILER_COMPILER_H
+#define KJIT_LIB_COMPILER_COMPILER_H
+
+#include "Artifact/Artifact.h"
+#include "Backend/CodeGenerator.h"
+#include "Frontend/Frontend.h"
+
+namespace kjit {
+
+struct CompileJob {
+  std::vector<Source> Sources;
+  Request Wanted;
+  Flags UserFlags;
+  Target For;
+  kjit_output Output = KJIT_OUTPUT_CALLABLE;
+};
+
+/// Thread-safe: compiles run in parallel, each on its caller's thread.
+class Compiler {
+public:
+  Compiler();
+
+  llvm::Expected<Artifact> compile(const CompileJob &Job);
+
+private:
+  llvm::Error runPipeline(const CompileJob &Job, Artifact &Result);
+  llvm::Error mapToDevice(const CompileJob &Job, Translation &T);
+
+  Frontend Front;
+  CodeGeneratorPool Generators;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_COMPILER_COMPILER_H

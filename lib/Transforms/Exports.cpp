@@ -1,0 +1,49 @@
+//===- Exports.cpp - Dropping what no caller can reach --------------------===//
+
+#include "Transforms/Exports.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace kjit;
+using namespace llvm;
+
+/// The value that an object file would call \p Symbol. An `asm` label marks its
+/// name with a leading \1.
+static GlobalValue *findSymbol(Module &M, const std::string &Symbol) {
+  GlobalValue *Value = M.getNamedValue(Symbol);
+  return Value ? Value : M.getNamedValue('\1' + Symbol);
+}
+
+void kjit::keepOnlyInterface(Module &M, Interface &API,
+                             ArrayRef<StringRef> Named) {
+  SmallPtrSet<const GlobalValue *, 16> Roots;
+  for (const Signature &Kernel : API.Kernels)
+    Roots.insert_range(std::array{findSymbol(M, Kernel.Symbol),
+                                  findSymbol(M, Kernel.ThunkSymbol)});
+  for (const kjit::Constant &C : API.Constants)
+    Roots.insert(findSymbol(M, C.PointerSymbol));
+  for (const Variable &V : API.Variables) {
+    auto *Global = dyn_cast_if_present<GlobalVariable>(findSymbol(M, V.Symbol));
+    if (Global && Global->hasInitializer() &&
+        (!Global->getInitializer()->needsRelocation() ||
+         any_of(Named, [&](StringRef Name) { return V.Name.rank(Name); })))
+      Roots.insert(Global);
+  }
+
+  // Assembly at file scope may use any function or variable by name.
+  StringRef Assembly = M.getModuleInlineAsm();
+  internalizeModule(M, [&](const GlobalValue &Value) {
+    return Roots.contains(&Value) || Assembly.contains(Value.getName());
+  });
+  ModuleAnalysisManager Unused;
+  GlobalDCEPass().run(M, Unused);
+
+  erase_if(API.Variables, [&](const Variable &V) {
+    GlobalValue *Survivor = findSymbol(M, V.Symbol);
+    if (Survivor && Survivor->hasLocalLinkage())
+      Survivor->setLinkage(GlobalValue::ExternalLinkage);
+    return !Survivor && !V.Symbol.empty();
+  });
+}

@@ -1,0 +1,23 @@
+//===- Exports.h - Dropping what no caller can reach ------------*- C++ -*-===//
+#ifndef KJIT_LIB_TRANSFORMS_EXPORTS_H
+#define KJIT_LIB_TRANSFORMS_EXPORTS_H
+
+#include "Signature/Interface.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace kjit {
+
+/// Makes everything in \p M private but the kernels and variables of \p API,
+/// and deletes what those do not reach, so that it need not link.
+///
+/// A variable that only points to other things, such as a table of functions,
+/// is dropped from both unless a kernel uses it or \p Named has it.
+void keepOnlyInterface(llvm::Module &M, Interface &API,
+                       llvm::ArrayRef<llvm::StringRef> Named);
+
+} // namespace kjit
+
+#endif // KJIT_LIB_TRANSFORMS_EXPORTS_H

@@ -1,0 +1,123 @@
+//===- Libdevice.cpp - Linking CUDA's math library ------------------------===//
+
+#include "Transforms/Libdevice.h"
+#include "Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace kjit;
+using namespace llvm;
+
+static constexpr StringLiteral Prefix = "__nv_";
+
+static bool isProvidedByDriver(StringRef Name) {
+  return is_contained({"vprintf", "malloc", "free", "__assertfail"}, Name);
+}
+
+/// Whether NVPTX has no instruction for it, or only an approximate one.
+static bool needsLibrary(Intrinsic::ID ID) {
+  using namespace Intrinsic;
+  return is_contained({sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh,
+                       exp, exp2, exp10, log, log2, log10, pow, powi, ldexp},
+                      ID);
+}
+
+/// What libdevice would call \p F, or nothing if it cannot be libdevice's.
+/// Builtins and libstdc++ reach the math functions under other names.
+static std::string nameInLibdevice(const Function &F) {
+  if (!F.isDeclaration() || F.use_empty() || isProvidedByDriver(F.getName()) ||
+      F.getName().starts_with("_Z"))
+    return "";
+  if (!F.isIntrinsic())
+    return (F.getName().starts_with(Prefix) ? "" : Prefix.str()) +
+           F.getName().str();
+  if (!needsLibrary(F.getIntrinsicID()))
+    return "";
+  StringRef Name = Intrinsic::getBaseName(F.getIntrinsicID());
+  return (Prefix + Name.rsplit('.').second +
+          (F.getReturnType()->isFloatTy() ? "f" : ""))
+      .str();
+}
+
+/// Answers the questions that libdevice asks about nvcc's flags.
+static void answerReflection(Module &M, const CodeGenSettings &Settings) {
+  for (Function &F : M) {
+    if (F.getName() != "__nvvm_reflect" &&
+        F.getIntrinsicID() != Intrinsic::nvvm_reflect)
+      continue;
+    for (User *U : make_early_inc_range(F.users())) {
+      auto *Call = dyn_cast<CallInst>(U);
+      StringRef Question;
+      if (Call && Call->arg_size() == 1 &&
+          getConstantStringInfo(Call->getArgOperand(0), Question) &&
+          Question == "__CUDA_PREC_SQRT") {
+        Call->replaceAllUsesWith(
+            ConstantInt::get(Call->getType(), !Settings.ApproximateMath));
+        Call->eraseFromParent();
+      }
+    }
+  }
+}
+
+Error kjit::linkLibdevice(Module &M, const CodeGenSettings &Settings,
+                          function_ref<Expected<MemoryBufferRef>()> Load) {
+  SmallVector<std::pair<Function *, std::string>> Wanted;
+  for (Function &F : M)
+    if (std::string Name = nameInLibdevice(F); !Name.empty())
+      Wanted.emplace_back(&F, std::move(Name));
+  if (Wanted.empty())
+    return Error::success();
+
+  Expected<MemoryBufferRef> Bitcode = Load();
+  if (!Bitcode)
+    return fail(KJIT_ERROR_LINK, "undefined symbol '{0}', and {1}",
+                StringRef(Wanted.front().second).drop_front(Prefix.size()),
+                toString(Bitcode.takeError()));
+  Expected<std::unique_ptr<Module>> Library =
+      getLazyBitcodeModule(*Bitcode, M.getContext());
+  if (!Library)
+    return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}",
+                Bitcode->getBufferIdentifier(), toString(Library.takeError()));
+  (*Library)->setTargetTriple(M.getTargetTriple());
+  (*Library)->setDataLayout(M.getDataLayout());
+
+  for (auto &[F, Name] : Wanted) {
+    const Function *Definition = (*Library)->getFunction(Name);
+    if (F->getName() != Name && Definition &&
+        Definition->getFunctionType() == F->getFunctionType())
+      F->replaceAllUsesWith(
+          M.getOrInsertFunction(Name, F->getFunctionType()).getCallee());
+  }
+  if (Linker::linkModules(M, std::move(*Library), Linker::LinkOnlyNeeded,
+                          [](Module &M, const StringSet<> &Added) {
+                            internalizeModule(M, [&](const GlobalValue &V) {
+                              return !Added.contains(V.getName());
+                            });
+                          }))
+    return fail(KJIT_ERROR_LINK, "cannot link {0}",
+                Bitcode->getBufferIdentifier());
+  answerReflection(M, Settings);
+  return Error::success();
+}
+
+Error kjit::checkDeviceSymbols(const Module &M) {
+  constexpr unsigned SharedSpace = 3;
+  SmallVector<std::string> Missing;
+  for (const GlobalValue &V : M.global_values())
+    if (V.isDeclaration() && !V.use_empty() &&
+        !V.getName().starts_with("llvm.") && !isProvidedByDriver(V.getName()) &&
+        V.getAddressSpace() != SharedSpace)
+      Missing.push_back("undefined symbol '" + demangle(V.getName()) + "'");
+  if (Missing.empty())
+    return Error::success();
+  return fail(KJIT_ERROR_LINK, "{0}", join(Missing, "\n"));
+}
