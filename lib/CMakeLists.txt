@@ -1,0 +1,11 @@
+include(KjitResources)
+
+add_subdirectory(Support)
+add_subdirectory(Signature)
+add_subdirectory(Artifact)
+add_subdirectory(Frontend)
+add_subdirectory(Transforms)
+add_subdirectory(Backend)
+add_subdirectory(Compiler)
+add_subdirectory(Invoke)
+add_subdirectory(API)

@@ -1,0 +1,30 @@
+kjit_add_library(kjitAPI
+  Kernel.cpp
+  Module.cpp
+  Numbers.cpp
+  Options.cpp
+  Session.cpp
+  Status.cpp
+  Types.cpp
+  USES kjitCompiler kjitInvoke)
+target_compile_definitions(kjitAPI PRIVATE KJIT_VERSION="${PROJECT_VERSION}")
+
+add_library(kjit SHARED $<TARGET_OBJECTS:kjitAPI>)
+add_library(kjit::kjit ALIAS kjit)
+target_include_directories(kjit INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:include>)
+target_link_libraries(kjit PRIVATE kjitCompiler kjitInvoke)
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+set_target_properties(kjit PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${exports})
+target_link_options(kjit PRIVATE
+  # The host may bring another LLVM, or an older libstdc++ as conda does, so
+  # both are private. libgcc_s is not: a process can have only one unwinder.
+  -static-libstdc++
+  LINKER:--version-script=${exports},--exclude-libs,ALL,-Bsymbolic
+  LINKER:--no-undefined,--icf=all
+  # Threads keep destructors that point into the library.
+  "LINKER:SHELL:-z nodelete")

@@ -1,0 +1,58 @@
+//===- Numbers.cpp - Conversions in the C ABI -----------------------------===//
+
+#include "API/Status.h"
+#include "Invoke/DType.h"
+#include "Invoke/Number.h"
+#include "Invoke/NumberText.h"
+
+using namespace kjit;
+using namespace llvm;
+
+static Error validateNumber(const kjit_dtype &T) {
+  if (Error E = validate(T))
+    return E;
+  if (!isNumber(T))
+    return fail(KJIT_ERROR_ARGUMENT, "a '{0}' is not a number", spell(T));
+  return Error::success();
+}
+
+kjit_status kjit_convert(const kjit_dtype *To, void *Out,
+                         const kjit_dtype *From, const void *In, size_t Count) {
+  KJIT_REQUIRE(To, From);
+  for (const kjit_dtype *T : {To, From})
+    if (Error E = validate(*T))
+      return report(std::move(E));
+  if (!Count)
+    return KJIT_OK;
+  KJIT_REQUIRE(Out, In);
+
+  // The first pass only checks, so that a failure leaves the output untouched.
+  SmallVector<char> Scratch(To->size);
+  for (bool Stores : {false, true})
+    for (size_t I = 0; I != Count && (Stores || Count > 1); ++I)
+      if (Error E = convertValue(
+              *To,
+              Stores ? static_cast<char *>(Out) + I * To->size : Scratch.data(),
+              *From, static_cast<const char *>(In) + I * From->size))
+        return report(std::move(E));
+  return KJIT_OK;
+}
+
+kjit_status kjit_parse_number(const kjit_dtype *Type, void *Out,
+                              const char *Text, size_t Length) {
+  KJIT_REQUIRE(Type, Out);
+  if (Length)
+    KJIT_REQUIRE(Text);
+  if (Error E = validateNumber(*Type))
+    return report(std::move(E));
+  return report(parseNumber(*Type, Out, {Text, Length}));
+}
+
+kjit_status kjit_format_number(const kjit_dtype *Type, const void *Value,
+                               char Text[KJIT_NUMBER_SIZE]) {
+  KJIT_REQUIRE(Type, Value, Text);
+  if (Error E = validateNumber(*Type))
+    return report(std::move(E));
+  Text[formatNumber(*Type, Value).copy(Text, KJIT_NUMBER_SIZE - 1)] = '\0';
+  return KJIT_OK;
+}

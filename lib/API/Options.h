@@ -1,0 +1,34 @@
+//===- Options.h - kjit_compile's arguments, checked ------------*- C++ -*-===//
+#ifndef KJIT_LIB_API_OPTIONS_H
+#define KJIT_LIB_API_OPTIONS_H
+
+#include "Backend/Backend.h"
+#include "Compiler/Compiler.h"
+
+namespace kjit {
+
+/// "cuda:1"
+struct DeviceName {
+  DeviceKind Kind = DeviceKind::CPU;
+  std::optional<unsigned> Index;
+
+  static llvm::Expected<DeviceName> parse(llvm::StringRef Text);
+  std::string str() const;
+};
+
+/// It refers to the caller's strings.
+struct CompileOptions {
+  /// Complete but for its target, which depends on the device.
+  CompileJob Job;
+  DeviceName Device;
+  llvm::StringRef Arch;
+  Imports From;
+
+  /// Settles the device and each source's language.
+  static llvm::Expected<CompileOptions>
+  read(llvm::ArrayRef<kjit_source> Sources, const kjit_compile_options *Given);
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_API_OPTIONS_H

@@ -1,0 +1,95 @@
+//===- Geometry.cpp - From a kjit_launch to a grid of blocks --------------===//
+
+#include "Invoke/Geometry.h"
+#include "Support/Error.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace kjit;
+using namespace llvm;
+
+static constexpr char AxisNames[] = "xyz";
+static constexpr uint32_t WarpSize = 32;
+
+static uint64_t extentOf(const kjit_dims &Dims, unsigned Axis) {
+  return Axis < Dims.rank ? Dims.extent[Axis] : 1;
+}
+
+static Error checkDims(const kjit_dims &Dims, const char *Name, int64_t Least) {
+  if (Dims.rank > 3)
+    return fail(KJIT_ERROR_ARGUMENT,
+                "the {0} has {1} dimensions; the limit is 3", Name, Dims.rank);
+  for (unsigned Axis = 0; Axis != Dims.rank; ++Axis)
+    if (Dims.extent[Axis] < Least)
+      return fail(KJIT_ERROR_ARGUMENT,
+                  "the {0} is {1} in {2}; it must be at least {3}", Name,
+                  Dims.extent[Axis], AxisNames[Axis], Least);
+  return Error::success();
+}
+
+/// Spreads the preferred number of threads over the axes: a warp along x, whose
+/// neighbours share memory transactions, then y and z, and what is left to x.
+/// No extent exceeds the size, so a size that fits one block runs exactly.
+static kjit_dims chooseBlock(const kjit_dims &Size,
+                             const LaunchLimits &Limits) {
+  if (!Size.rank)
+    return {1, {Limits.PreferredThreads}};
+  kjit_dims Block = {3, {1, 1, 1}};
+  auto Grow = [&](unsigned Axis, uint64_t Threads) {
+    Block.extent[Axis] = 1;
+    uint64_t Room =
+        Threads / (Block.extent[0] * Block.extent[1] * Block.extent[2]);
+    Block.extent[Axis] =
+        std::max<uint64_t>(1, std::min<uint64_t>({extentOf(Size, Axis), Room,
+                                                  Limits.MaxBlock[Axis]}));
+  };
+  Grow(0, std::min(WarpSize, Limits.PreferredThreads));
+  for (unsigned Axis : {1, 2, 0})
+    Grow(Axis, Limits.PreferredThreads);
+  return Block;
+}
+
+Expected<Geometry> kjit::resolveGeometry(const kjit_launch &Launch,
+                                         const LaunchLimits &Limits) {
+  if (!Launch.grid.rank == !Launch.size.rank)
+    return fail(KJIT_ERROR_ARGUMENT,
+                "a GPU kernel needs either a size, in threads, or a grid, in "
+                "blocks, but got {0}",
+                Launch.grid.rank ? "both" : "neither");
+  if (Error E = Launch.grid.rank ? checkDims(Launch.grid, "grid", 0)
+                                 : checkDims(Launch.size, "size", 0))
+    return E;
+  if (Error E = checkDims(Launch.block, "block", 1))
+    return E;
+  if (Launch.shared > Limits.MaxSharedBytes)
+    return fail(KJIT_ERROR_ARGUMENT,
+                "{0} bytes of dynamic shared memory exceed this kernel's limit "
+                "of {1}",
+                Launch.shared, Limits.MaxSharedBytes);
+
+  kjit_dims Block =
+      Launch.block.rank ? Launch.block : chooseBlock(Launch.size, Limits);
+  Geometry G;
+  G.SharedBytes = Launch.shared;
+  for (unsigned Axis = 0; Axis != 3; ++Axis) {
+    uint64_t Threads = extentOf(Block, Axis);
+    if (Threads > Limits.MaxBlock[Axis])
+      return fail(KJIT_ERROR_ARGUMENT,
+                  "the block has {0} threads in {1}; the device's limit is {2}",
+                  Threads, AxisNames[Axis], Limits.MaxBlock[Axis]);
+    uint64_t Blocks = Launch.grid.rank
+                          ? extentOf(Launch.grid, Axis)
+                          : divideCeil(extentOf(Launch.size, Axis), Threads);
+    if (Blocks > Limits.MaxGrid[Axis])
+      return fail(KJIT_ERROR_ARGUMENT,
+                  "the grid has {0} blocks in {1}; the device's limit is {2}",
+                  Blocks, AxisNames[Axis], Limits.MaxGrid[Axis]);
+    G.Block[Axis] = Threads;
+    G.Grid[Axis] = Blocks;
+  }
+  if (uint64_t Threads = uint64_t(G.Block[0]) * G.Block[1] * G.Block[2];
+      Threads > Limits.MaxThreads)
+    return fail(KJIT_ERROR_ARGUMENT,
+                "the block has {0} threads; this kernel's limit is {1}",
+                Threads, Limits.MaxThreads);
+  return G;
+}

@@ -1,0 +1,16 @@
+//===- Geometry.h - From a kjit_launch to a grid of blocks ------*- C++ -*-===//
+#ifndef KJIT_LIB_INVOKE_GEOMETRY_H
+#define KJIT_LIB_INVOKE_GEOMETRY_H
+
+#include "Backend/Accelerator.h"
+#include "kjit/kjit.h"
+
+namespace kjit {
+
+/// Chooses the block if \p Launch has none, and checks each of \p Limits.
+llvm::Expected<Geometry> resolveGeometry(const kjit_launch &Launch,
+                                         const LaunchLimits &Limits);
+
+} // namespace kjit
+
+#endif // KJIT_LIB_INVOKE_GEOMETRY_H

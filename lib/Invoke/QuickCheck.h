@@ -1,0 +1,59 @@
+//===- QuickCheck.h - The common arguments, in a few cycles -----*- C++ -*-===//
+#ifndef KJIT_LIB_INVOKE_QUICKCHECK_H
+#define KJIT_LIB_INVOKE_QUICKCHECK_H
+
+#include "Signature/Type.h"
+
+#include <cstring>
+
+namespace kjit {
+
+/// The first 8 bytes of a kjit_dtype: all of it but its parts.
+inline uint64_t headOf(const kjit_dtype &T) {
+  uint64_t Head;
+  std::memcpy(&Head, &T, sizeof(Head));
+  return Head;
+}
+
+/// Recognises an argument whose `value` field a parameter can take as it is: a
+/// number of the very type, a 64-bit integer that fits, or an aligned array of
+/// the very type. What it does not accept goes through the full checks, which
+/// convert it or say why not.
+class QuickCheck {
+public:
+  QuickCheck(const Type &Param, bool IsOnGPU);
+
+  bool accepts(const kjit_arg &Arg) const {
+    uint64_t Given = headOf(Arg.type);
+    if ((Given & HeadMask) == Head && Arg.kind == Kind) [[likely]]
+      return Kind == KJIT_ARG_VALUE || isUsable(Arg);
+    if ((Given & HeadMask) == Head && Arg.kind == OtherKind)
+      return isUsable(Arg);
+    // On a little-endian machine, the low bytes are the narrower integer.
+    return Arg.kind == KJIT_ARG_VALUE && Arg.value.u64 < IntegerEnd &&
+           (Given == SignedHead || Given == UnsignedHead);
+  }
+
+private:
+  bool isUsable(const kjit_arg &Array) const {
+    return Array.value.u64 && !(Array.value.u64 & AlignMask) &&
+           Array.count <= MaxCount;
+  }
+
+  static constexpr uint64_t SignedHead = 8ull << 32 | KJIT_TYPE_INT;
+  static constexpr uint64_t UnsignedHead = 8ull << 32 | KJIT_TYPE_UINT;
+  /// No array of so many numbers overflows a size.
+  static constexpr size_t MaxCount = PTRDIFF_MAX / 32;
+
+  /// By default nothing matches.
+  uint64_t Head = 1;
+  uint64_t HeadMask = 0;
+  uint64_t AlignMask = 0;
+  uint64_t IntegerEnd = 0;
+  uint32_t Kind = KJIT_ARG_VALUE;
+  uint32_t OtherKind = KJIT_ARG_VALUE;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_INVOKE_QUICKCHECK_H

@@ -1,0 +1,62 @@
+//===- Staging.h - Host arrays, copied for one GPU call ---------*- C++ -*-===//
+#ifndef KJIT_LIB_INVOKE_STAGING_H
+#define KJIT_LIB_INVOKE_STAGING_H
+
+#include "Backend/Accelerator.h"
+#include "llvm/ADT/SmallVector.h"
+
+namespace kjit {
+
+struct HostArray {
+  /// The parameter that it is passed for.
+  size_t Param;
+  char *Host;
+  size_t Bytes;
+  bool IsWritten;
+  /// Its copy. Staging::upload() sets this.
+  void *Device = nullptr;
+};
+
+/// Arrays that overlap on the host overlap on the device as well, so that one
+/// array may be passed twice.
+class Staging {
+public:
+  /// With \p Guarded, each copy lies between margins that findOverrun() checks.
+  Staging(DeviceMemory &Memory, llvm::MutableArrayRef<HostArray> Arrays,
+          bool Guarded)
+      : Memory(Memory), Arrays(Arrays), Margin(Guarded ? GuardBytes : 0) {}
+  Staging(const Staging &) = delete;
+  ~Staging();
+
+  llvm::Error upload();
+  /// Copies the written arrays back.
+  llvm::Error download();
+
+  struct Overrun {
+    const HostArray *Array;
+    /// Of the first byte that changed, from the start of the array.
+    int64_t Offset;
+  };
+  llvm::Expected<std::optional<Overrun>> findOverrun();
+
+private:
+  /// The union of arrays that overlap.
+  struct Range {
+    const HostArray *First, *Last;
+    size_t DeviceOffset;
+
+    size_t bytes() const { return Last->Host + Last->Bytes - First->Host; }
+  };
+
+  static constexpr size_t GuardBytes = 16 << 10;
+
+  DeviceMemory &Memory;
+  llvm::MutableArrayRef<HostArray> Arrays;
+  size_t Margin;
+  llvm::SmallVector<Range> Ranges;
+  char *Buffer = nullptr;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_INVOKE_STAGING_H

@@ -1,0 +1,39 @@
+//===- VariableAccess.h - Reading and writing globals ----------*- C++ -*-===//
+#ifndef KJIT_LIB_INVOKE_VARIABLEACCESS_H
+#define KJIT_LIB_INVOKE_VARIABLEACCESS_H
+
+#include "Backend/Accelerator.h"
+#include "Signature/Interface.h"
+
+namespace kjit {
+
+class VariableAccess {
+public:
+  /// \p Address is null if it has none, or the module is not loaded. \p Memory
+  /// is that of the device, or null on the CPU.
+  VariableAccess(const Variable &Var, void *Address, DeviceMemory *Memory)
+      : Var(Var), Address(Address), Memory(Memory) {}
+
+  const Variable &variable() const { return Var; }
+  void *address() const { return Address; }
+
+  /// See kjit_global_write() and kjit_global_read().
+  llvm::Error write(const kjit_arg &Value) const;
+  llvm::Error read(const kjit_dtype &As, void *Out, size_t Count) const;
+
+private:
+  llvm::Error checkAccessible() const;
+  llvm::Error checkElements(const kjit_dtype &Given, size_t Count) const;
+  llvm::Error tryWrite(const kjit_arg &Value) const;
+  llvm::Error tryRead(const kjit_dtype &As, void *Out, size_t Count) const;
+  llvm::Error store(const void *From, size_t Bytes) const;
+  llvm::Error explain(const char *Verb, llvm::Error E) const;
+
+  const Variable &Var;
+  void *Address;
+  DeviceMemory *Memory;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_INVOKE_VARIABLEACCESS_H
