@@ -1,0 +1,22 @@
+kjit_add_test(ConformanceTests
+  ABITest.cpp
+  CInterfaceTest.cpp
+  DeviceTest.cpp
+  FrontendTest.cpp
+  Harness.cpp
+  HostileInputTest.cpp
+  IntrospectorTest.cpp
+  LanguageRuntimeTest.cpp
+  LifetimeTest.cpp
+  LinkingTest.cpp
+  NumberTest.cpp
+  RandomABITest.cpp
+  RandomProgram.cpp
+  USES kjit::kjit ${CMAKE_DL_LIBS})
+
+# The program also runs from a package, on a machine without this tree.
+set_target_properties(ConformanceTests PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "$ORIGIN/../lib")
+
+add_subdirectory(CUDA)

@@ -1,0 +1,361 @@
+//===- LifetimeTest.cpp - Loading, unloading, threads, fork and exit ------===//
+
+#include "Conformance/Harness.h"
+
+#include <atomic>
+#include <csignal>
+#include <fstream>
+#include <optional>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <thread>
+#include <unistd.h>
+
+using namespace kjit;
+using namespace kjit::test;
+
+/// Compiles and runs a module that returns \p Value.
+static int roundTrip(int Value, const Session &Jit = session()) {
+  return runF(Jit.compile("int v = V; int f(void) { return v; }",
+                          optionsFor("c", {"-DV=" + std::to_string(Value)})));
+}
+
+/// Runs \p Body in a forked child, and says whether it returned true there.
+static bool holdsAfterFork(const std::function<bool()> &Body) {
+  const pid_t Child = fork();
+  if (Child == 0) {
+    alarm(30);
+    _exit(Body() ? 0 : 1);
+  }
+  int Status = 0;
+  return waitpid(Child, &Status, 0) == Child && Status == 0;
+}
+
+static long residentBytes() {
+  long Total = 0, Resident = 0;
+  std::ifstream("/proc/self/statm") >> Total >> Resident;
+  return Resident * sysconf(_SC_PAGESIZE);
+}
+
+static long numMappings() {
+  std::ifstream Maps("/proc/self/maps");
+  return std::count(std::istreambuf_iterator<char>(Maps), {}, '\n');
+}
+
+namespace {
+
+//===- Constructors and destructors ---------------------------------------===//
+
+/// Gives modules `note(char)`, which appends to Log.
+class LifetimeTest : public testing::Test {
+protected:
+  LifetimeTest() { Log.clear(); }
+
+  static Module compile(const char *Lang, const std::string &Source,
+                        std::vector<Module> Imports = {},
+                        const Session &Jit = session()) {
+    CompileOptions Options = optionsFor(Lang);
+    Options.symbols = {{"note", +[](char C) { Log += C; }}};
+    Options.imports = std::move(Imports);
+    return Jit.compile("void note(char) __asm__(\"note\");\n" + Source,
+                       Options);
+  }
+
+  /// C source whose destructor notes \p C.
+  static std::string noting(char C) {
+    return std::string("__attribute__((destructor)) static void end(void) {"
+                       "  note('") +
+           C + "'); }\n";
+  }
+
+  static inline std::string Log;
+};
+
+TEST_F(LifetimeTest, ConstructorsAndDestructorsGoByPriority) {
+  Module M = compile("c", R"(
+    __attribute__((constructor)) static void c(void) { note('c'); }
+    __attribute__((constructor(300))) static void b(void) { note('b'); }
+    __attribute__((constructor(200))) static void a(void) { note('a'); }
+    __attribute__((destructor(200))) static void z(void) { note('z'); }
+    __attribute__((destructor)) static void x(void) { note('x'); }
+    __attribute__((destructor(300))) static void y(void) { note('y'); })");
+  EXPECT_EQ(Log, "abc");
+  M = Module();
+  EXPECT_EQ(Log, "abcxyz");
+}
+
+TEST_F(LifetimeTest, ObjectsAndAtexitHandlersUnwindInReverse) {
+  Module M = compile("c++", R"(
+    #include <stdlib.h>
+    struct Noted {
+      Noted(char c) : c(c) { note(c); }
+      ~Noted() { note(c - 'a' + 'A'); }
+      char c;
+    };
+    Noted b('b'), c('c');
+    [[gnu::init_priority(200)]] Noted a('a');
+    void k() {
+      atexit([] { note('!'); });
+      static Noted d('d');
+    })");
+  M.kernel("k")();
+  M = Module();
+  EXPECT_EQ(Log, "abcdD!CBA");
+}
+
+TEST_F(LifetimeTest, ConstructorsRunWhenKernelsAreNamed) {
+  CompileOptions Options = optionsFor("c++");
+  Options.kernels = {"f"};
+  EXPECT_EQ(runF(session().compile(R"(
+    volatile int seed = 6;
+    static int value = seed * 7;
+    static int f() { return value; })",
+                                   Options)),
+            42);
+}
+
+TEST_F(LifetimeTest, NothingRunsIfTheLinkFails) {
+  EXPECT_ERROR(compile("c", noting('z') + R"(
+    __attribute__((constructor)) static void begin(void) { note('a'); }
+    void absent(void);
+    void k(void) { absent(); })"),
+               KJIT_ERROR_LINK, "absent");
+  EXPECT_EQ(Log, "");
+}
+
+TEST_F(LifetimeTest, LastHolderUnloadsTheModule) {
+  Module M = compile("c", noting('z') + "int g; int f(void) { return 1; }", {},
+                     Session());
+  Kernel K = M.kernel("f");
+  Kernel Copy = K;
+  std::optional<Global> G = M.global("g");
+  M = Module();
+  K = Kernel();
+  G.reset();
+  EXPECT_EQ(Copy.call<int>(), 1);
+  EXPECT_EQ(Log, "");
+  Copy = Kernel();
+  EXPECT_EQ(Log, "z");
+}
+
+TEST_F(LifetimeTest, ImporterKeepsItsImportsAndGoesFirst) {
+  Module M = compile("c", noting('1') + "int one(void) { return 1; }");
+  M = compile(
+      "c", noting('2') + "int one(void); int two(void) { return one() + 1; }",
+      {M});
+  M = compile("c", noting('3') + "int two(void); int f(void) { return two(); }",
+              {M});
+  EXPECT_EQ(runF(M), 2);
+  EXPECT_EQ(Log, "");
+  M = Module();
+  EXPECT_EQ(Log, "321");
+}
+
+TEST_F(LifetimeTest, ThreadLocalIsDestroyedWithItsThreadAfterTheRelease) {
+  Module M = compile("c++", R"(
+    struct Noted { ~Noted() { note('t'); } int n = 4; };
+    int f() { thread_local Noted local; return local.n; })");
+  std::jthread([&] {
+    EXPECT_EQ(runF(M), 4);
+    M = Module();
+    // Would take the module's memory, if that were free.
+    EXPECT_EQ(roundTrip(5), 5);
+  }).join();
+  EXPECT_EQ(Log, "t");
+}
+
+TEST_F(LifetimeTest, ConstructorsAndDestructorsMayUseTheLibrary) {
+  expectInNewProcess([] {
+    CompileOptions Options;
+    Options.symbols = {{"reenter", +[] { Log += char(roundTrip('r')); }}};
+    session().compile(R"(
+      void reenter(void);
+      __attribute__((constructor, destructor)) static void both(void) { reenter(); })",
+                      Options);
+    EXPECT_EQ(Log, "rr");
+  });
+}
+
+TEST_F(LifetimeTest, ConstructorsRunOnTheCallersThread) {
+  const Module M = compileC(R"(
+    #include <unistd.h>
+    static int thread;
+    __attribute__((constructor)) static void begin(void) { thread = gettid(); }
+    int f(void) { return thread; })",
+                            {"-D_GNU_SOURCE"});
+  EXPECT_EQ(runF(M), gettid());
+}
+
+//===- Memory -------------------------------------------------------------===//
+
+TEST(MemoryTest, StaysFlatOverManyCompiles) {
+  expectInNewProcess([] {
+    auto Cycle = [](int Count) {
+      for (int I = 0; I != Count; ++I) {
+        runF(compileC("char big[1 << 18]; int f(void) {"
+                      "  __builtin_memset(big, 1, sizeof big); return 0; }"));
+        errorOf([] { compileC("int = ;"); });
+      }
+    };
+    Cycle(50);
+    const long Bytes = residentBytes(), Mappings = numMappings();
+    Cycle(300);
+    EXPECT_LT(residentBytes() - Bytes, 4 << 20);
+    EXPECT_LT(numMappings() - Mappings, 30);
+  });
+}
+
+// A process may have only 65,530 mappings by default.
+TEST(MemoryTest, LiveModulesShareMappings) {
+  expectInNewProcess([] {
+    const char *Source =
+        "int n = 1; const char *k(void) { return \"ab\" + n; }";
+    std::vector<Module> Live = {compileC(Source)};
+    const long Mappings = numMappings();
+    while (Live.size() != 200)
+      Live.push_back(compileC(Source, {"-O0"}));
+    EXPECT_LT(numMappings() - Mappings, 100);
+  });
+}
+
+//===- Threads ------------------------------------------------------------===//
+
+TEST(ThreadTest, ThreadsShareASessionFromItsFirstCompile) {
+  expectInNewProcess([] {
+    std::vector<std::jthread> Threads;
+    for (int Id = 0; Id != 6; ++Id)
+      Threads.emplace_back([Id] {
+        const std::string Name = "missing" + std::to_string(Id);
+        for (int I = 0; I != 10; ++I) {
+          EXPECT_EQ(roundTrip(100 * Id + I), 100 * Id + I);
+          EXPECT_ERROR(compileC("int x = " + Name + ";"), KJIT_ERROR_COMPILE,
+                       Name);
+        }
+        EXPECT_EQ(roundTrip(Id, Session()), Id);
+      });
+  });
+}
+
+TEST(ThreadTest, CompileFinishesWhileAnotherIsUnderWay) {
+  expectInNewProcess([] {
+    // The first compile waits inside the preprocessor for its header.
+    TempDir Dir;
+    const std::string Pipe = Dir / "slow.h";
+    ASSERT_EQ(mkfifo(Pipe.c_str(), 0600), 0);
+    const std::jthread Slow([&] {
+      EXPECT_EQ(runF(compileC("#include \"" + Pipe + "\"\n" +
+                              "int f(void) { return ONE; }")),
+                1);
+    });
+    std::ofstream Header(Pipe);
+    EXPECT_EQ(roundTrip(2), 2);
+    Header << "#define ONE 1\n";
+  });
+}
+
+TEST(ThreadTest, CompileNeedsLittleOfTheCallersStack) {
+  expectInNewProcess([] {
+    pthread_attr_t Attributes;
+    pthread_attr_init(&Attributes);
+    pthread_attr_setstacksize(&Attributes, 128 << 10);
+    auto Body = [](void *) -> void * {
+      EXPECT_EQ(roundTrip(3), 3);
+      return nullptr;
+    };
+    pthread_t Thread;
+    ASSERT_EQ(pthread_create(&Thread, &Attributes, Body, nullptr), 0);
+    pthread_join(Thread, nullptr);
+  });
+}
+
+//===- The process --------------------------------------------------------===//
+
+TEST(ProcessTest, ChildCompilesAfterAForkDuringACompile) {
+  expectInNewProcess([] {
+    const Module Inherited = compileC("int f(void) { return 1; }");
+    std::atomic<int> Compiles = 0;
+    const std::jthread Busy([&](const std::stop_token &Stop) {
+      while (!Stop.stop_requested())
+        Compiles += roundTrip(1);
+    });
+    for (int I = 0; I < 20 || Compiles < 5; ++I)
+      ASSERT_TRUE(holdsAfterFork(
+          [&] { return runF(Inherited) == 1 && roundTrip(I) == I; }));
+  });
+}
+
+TEST(ProcessTest, ForkedChildHasItsOwnCodeAndGlobals) {
+  expectInNewProcess([] {
+    Module M = compileC("int n; int f(void) { return ++n; }");
+    EXPECT_TRUE(holdsAfterFork([&] {
+      const int First = runF(M);
+      M = Module();
+      return First == 1 && roundTrip(7) == 7;
+    }));
+    EXPECT_EQ(runF(M), 1);
+  });
+}
+
+TEST(ProcessTest, ForkHandlersGoWithTheirModule) {
+  expectInNewProcess([] {
+    EXPECT_EQ(runF(compileC(R"(
+      #include <pthread.h>
+      static volatile int forks;
+      static void count(void) { ++forks; }
+      int f(void) { return pthread_atfork(count, count, count); })")),
+              0);
+    EXPECT_TRUE(holdsAfterFork([] { return true; }));
+  });
+}
+
+constexpr const char *Farewell = R"(
+  #include <stdio.h>
+  struct Farewell { const char *text; ~Farewell() { fputs(text, stderr); } };
+  int f() { STORAGE Farewell object{"bye"}; return *object.text; })";
+
+TEST(ProcessTest, ExitAfterDroppingAModuleWithAThreadLocal) {
+  expectInNewProcess(
+      [] { runF(compileCXX(Farewell, {"-DSTORAGE=thread_local"})); }, "bye");
+}
+
+TEST(ProcessTest, ExitReleasesAStaticModuleOnce) {
+  expectInNewProcess(
+      [] {
+        // Constructed before anything of the library, so destroyed after it.
+        static Module M;
+        M = Session().compile(Farewell,
+                              optionsFor("c++", {"-DSTORAGE=static"}));
+        runF(M);
+      },
+      "bye");
+}
+
+TEST(ProcessTest, ExitWithALiveModuleRunsItsDestructors) {
+  expectInNewProcess(
+      [] {
+        const Module M = compileCXX(Farewell, {"-DSTORAGE=static"});
+        runF(M);
+        kjit_module_retain(M.handle());
+      },
+      "bye");
+}
+
+TEST(ProcessTest, SignalHandlersStayTheHosts) {
+  expectInNewProcess([] {
+    auto Handlers = [] {
+      std::vector<void (*)(int)> Found;
+      for (int Signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE,
+                         SIGSEGV, SIGTERM, SIGTRAP, SIGUSR1}) {
+        struct sigaction Current;
+        sigaction(Signal, nullptr, &Current);
+        Found.push_back(Current.sa_handler);
+      }
+      return Found;
+    };
+    const auto Before = Handlers();
+    EXPECT_EQ(roundTrip(1), 1);
+    EXPECT_EQ(Handlers(), Before);
+  });
+}
+
+} // namespace
