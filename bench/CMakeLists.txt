@@ -1,0 +1,41 @@
+find_package(benchmark REQUIRED GLOBAL)
+find_package(CUDAToolkit QUIET)
+# Static where it can be, so that a packed benchmark needs no libffi.
+find_library(KJIT_FFI NAMES libffi.a ffi REQUIRED)
+find_path(KJIT_FFI_INCLUDE_DIR ffi.h REQUIRED)
+
+add_library(kjitBenchHarness STATIC Harness/Suite.cpp Harness/Table.cpp)
+target_include_directories(kjitBenchHarness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kjitBenchHarness PUBLIC
+  kjit::kjit benchmark::benchmark ${CMAKE_DL_LIBS})
+
+add_custom_target(benchmarks)
+
+# kjit_add_benchmark(NAME SOURCES... [USES LIBRARIES...]): one table of rows.
+function(kjit_add_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" USES)
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE kjitBenchHarness ${ARG_USES})
+  add_dependencies(benchmarks ${name})
+  # A few cases, for their checks that kjit and its peers agree. Times decide
+  # nothing.
+  add_test(NAME ${name} COMMAND ${name} "--benchmark_filter=saxpy|run/|call/")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endfunction()
+
+kjit_add_benchmark(kjit-bench-cpu
+  CPU/CallRows.cpp CPU/GCC.cpp CPU/KernelRows.cpp CPU/Kernels.cpp CPU/Main.cpp
+  USES ${KJIT_FFI})
+target_include_directories(kjit-bench-cpu SYSTEM
+                           PRIVATE ${KJIT_FFI_INCLUDE_DIR})
+
+if(TARGET CUDA::nvrtc)
+  kjit_add_benchmark(kjit-bench-cuda
+    CUDA/Driver.cpp CUDA/Kernels.cpp CUDA/Main.cpp CUDA/NVRTC.cpp
+    CUDA/Problem.cpp
+    USES ${CUDA_nvrtc_LIBRARY} CUDA::toolkit)
+  # NVRTC loads a library of its own, which an RPATH finds and a RUNPATH cannot.
+  target_link_options(kjit-bench-cuda PRIVATE LINKER:--disable-new-dtags)
+else()
+  message(STATUS "No CUDA toolkit with NVRTC: kjit-bench-cuda is not built")
+endif()

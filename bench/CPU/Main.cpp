@@ -1,0 +1,16 @@
+//===- Main.cpp - The benchmarks of the CPU -------------------------------===//
+
+#include "CPU/Rows.h"
+
+#include <cstdio>
+
+int main(int Argc, char **Argv) try {
+  const kjit::Session JIT;
+  kjit::bench::Suite S;
+  addKernelRows(S, JIT);
+  addCallRows(S, JIT);
+  return S.run(Argc, Argv);
+} catch (const std::exception &E) {
+  std::fprintf(stderr, "kjit-bench-cpu: %s\n", E.what());
+  return 1;
+}

@@ -1,0 +1,106 @@
+//===- Main.cpp - The benchmarks of CUDA ----------------------------------===//
+
+#include "CUDA/Problem.h"
+#include "Harness/Suite.h"
+
+#include <benchmark/benchmark.h>
+#include <cstdio>
+
+using namespace kjit;
+using namespace kjit::bench;
+
+/// The row on run time checks that these builds agree.
+static Contest compileTime(const Session &JIT, const GPU &Device,
+                           const Workload &W) {
+  return {compiling(W.Source, std::bind_front(compileWithKjit, JIT)),
+          compiling(W.Source, std::bind_front(compileWithNVRTC, Device))};
+}
+
+/// Samples the GPU's time for the kernel that \p Enqueue launches.
+template <class F> static Sampler running(const F &Enqueue) {
+  // Events tick about once a microsecond.
+  constexpr int Count = 4;
+  return [=] {
+    auto EnqueueAll = [&] {
+      for (int I = 0; I != Count; ++I)
+        Enqueue();
+    };
+    return timeOnGPU(EnqueueAll) / Count;
+  };
+}
+
+static Contest runTime(const Session &JIT, const GPU &Device,
+                       const Workload &W) {
+  const auto P = std::make_shared<Problem>(JIT, Device, W);
+  char Note[64];
+  std::snprintf(Note, sizeof Note, "%.3g%% of elements differ",
+                100 * P->differing());
+  return {running([P] { P->launchKjit(); }), running([P] { P->launchPeer(); }),
+          Note};
+}
+
+/// Samples the host's time in \p Enqueue.
+template <class F> static Sampler launching(const F &Enqueue) {
+  // Too few to fill the driver's queue, which would make both sides wait for
+  // the GPU and hide the difference between them.
+  constexpr size_t Count = 128;
+  return [=] {
+    const double Seconds = timeEach(Count, Enqueue);
+    waitForGPU();
+    return Seconds;
+  };
+}
+
+static Contest launchTime(const Session &JIT, const GPU &Device) {
+  const Workload W = tinySaxpy();
+  const auto P = std::make_shared<Problem>(JIT, Device, W);
+  const int N = std::get<int>(W.Args[0]);
+  const float A = std::get<float>(W.Args[1]);
+  const DeviceSpan<const float> X(P->arrays()[0].data(), N);
+  const DeviceSpan<float> Y(P->arrays()[1].data(), N);
+  return {launching([=] { P->kernel().launch(P->geometry(), N, A, X, Y); }),
+          launching([P] { P->launchPeer(); })};
+}
+
+static void addRows(Suite &S, const Session &JIT, const GPU &Device) {
+  Row &Compile =
+      S.addRow({.Name = "cuda_compile",
+                .Title = "CUDA source to loaded function, driver cache off",
+                .Peer = "NVRTC to cubin + cuModuleLoadData",
+                .Target = Target::each(1.5),
+                .Rounds = 9});
+  Row &Run = S.addRow({.Name = "cuda_run",
+                       .Title = "CUDA run time, by events",
+                       .Peer = "NVRTC's build",
+                       .Target = Target::mean(within(5)),
+                       .Rounds = 21});
+  for (const Workload &W : workloads()) {
+    Compile.addCase(W.Source.Name,
+                    std::bind_front(compileTime, JIT, Device, W));
+    Run.addCase(W.Source.Name, std::bind_front(runTime, JIT, Device, W));
+  }
+
+  S.addRow({.Name = "cuda_launch",
+            .Title = "Checked launch on device memory",
+            .Peer = "cuLaunchKernel",
+            .Target = Target::each(within(10)),
+            .Rounds = 301})
+      .addCase("saxpy", std::bind_front(launchTime, JIT, Device));
+}
+
+int main(int Argc, char **Argv) try {
+  if (const std::optional<std::string> Reason = startDriver()) {
+    std::fprintf(stderr, "kjit-bench-cuda: skipped: %s\n", Reason->c_str());
+    return 0;
+  }
+  const GPU Device = useFirstGPU();
+  benchmark::AddCustomContext("gpu", Device.Name + ", " + Device.Arch);
+
+  const Session JIT;
+  Suite S;
+  addRows(S, JIT, Device);
+  return S.run(Argc, Argv);
+} catch (const std::exception &E) {
+  std::fprintf(stderr, "kjit-bench-cuda: %s\n", E.what());
+  return 1;
+}

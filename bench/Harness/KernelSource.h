@@ -1,0 +1,36 @@
+//===- KernelSource.h - The text of one kernel ------------------*- C++ -*-===//
+#ifndef KJIT_BENCH_HARNESS_KERNELSOURCE_H
+#define KJIT_BENCH_HARNESS_KERNELSOURCE_H
+
+#include "Harness/Timing.h"
+
+#include <string>
+
+namespace kjit::bench {
+
+struct KernelSource {
+  std::string Name;
+  std::string Text;
+
+  /// The same kernel under a name that no cache has seen, in this run or in an
+  /// earlier one.
+  KernelSource fresh() const {
+    const auto Now = std::chrono::system_clock::now().time_since_epoch();
+    const std::string NewName = Name + "_" + std::to_string(Now.count());
+    return {NewName, "#define " + Name + " " + NewName + "\n" + Text};
+  }
+
+  bool hasHeaders() const { return Text.find("#include") != std::string::npos; }
+};
+
+/// Samples \p Compile, each time on a fresh copy of \p Source.
+template <class F> Sampler compiling(const KernelSource &Source, F Compile) {
+  return [=] {
+    const KernelSource Fresh = Source.fresh();
+    return timeToMake([&] { return Compile(Fresh); });
+  };
+}
+
+} // namespace kjit::bench
+
+#endif // KJIT_BENCH_HARNESS_KERNELSOURCE_H
