@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# The Debian 12 packages that each part of the work needs.
+
+declare -A packages=(
+  [library]="cmake ninja-build ccache clang-22 lld-22 llvm-22-dev
+             libclang-22-dev libpolly-22-dev libomp-22-dev libclang-rt-22-dev
+             zlib1g-dev libzstd-dev"
+  [tests]="libgtest-dev libgmock-dev gcc g++ pkgconf"
+  [benchmarks]="libbenchmark-dev libffi-dev gcc"
+  [format]="clang-format-22"
+  [lint]="clang-format-22 clang-tidy-22 shellcheck"
+  [pack]="xz-utils"
+)
+
+# install_packages PART...: installs what those parts lack. Where there is no
+# dpkg, that is left to the user, and CMake names what it cannot find.
+install_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local part name installed wanted=() missing=()
+  for part; do
+    for name in ${packages[$part]}; do
+      [[ " ${wanted[*]} " == *" $name "* ]] || wanted+=("$name")
+    done
+  done
+  # This fails for a package that dpkg has never heard of.
+  installed=$(dpkg-query --show --showformat '<${Package} ${db:Status-Status}>' \
+    "${wanted[@]}" 2>/dev/null) || true
+  for name in "${wanted[@]}"; do
+    [[ $installed == *"<$name installed>"* ]] || missing+=("$name")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive
+    apt-get --quiet --option DPkg::Lock::Timeout=300)
+  if (($(id -u) != 0)); then
+    command -v sudo >/dev/null ||
+      die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "installing ${missing[*]}"
+  # One unreachable source fails the update, though we may not need that one.
+  "${apt[@]}" update >&2 || say "apt-get update failed; going on"
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2 ||
+    die "cannot install ${missing[*]} (Debian 12 has LLVM 22 in bookworm-security)"
+}
