@@ -1,0 +1,5 @@
+kjit_add_test(ToolValueTests ArrayFileTest.cpp OptionsTest.cpp ValueTest.cpp
+              USES kjitToolValues)
+
+kjit_add_test(KjitRunTests KjitRunTest.cpp USES kjitLLVMSupport)
+add_dependencies(KjitRunTests kjit-run)

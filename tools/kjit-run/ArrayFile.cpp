@@ -1,0 +1,164 @@
+//===- ArrayFile.cpp - Arrays in files ------------------------------------===//
+#include "ArrayFile.h"
+
+#include "Failure.h"
+#include "Npy.h"
+#include "TextArray.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace kjit::run {
+
+namespace {
+enum class Format { Unknown, Npy, CSV, TSV, Text, Binary };
+} // namespace
+
+static Format formatOf(StringRef Path) {
+  return StringSwitch<Format>(sys::path::extension(Path))
+      .CaseLower(".npy", Format::Npy)
+      .CaseLower(".csv", Format::CSV)
+      .CaseLower(".tsv", Format::TSV)
+      .CaseLower(".txt", Format::Text)
+      .CaseLower(".bin", Format::Binary)
+      .Default(Format::Unknown);
+}
+
+bool hasArrayExtension(StringRef Path) {
+  return formatOf(Path) != Format::Unknown;
+}
+
+static Format knownFormatOf(StringRef Path) {
+  if (!hasArrayExtension(Path))
+    throw BadValue("'" + Path +
+                   "' does not end in .npy, .csv, .tsv, .txt or .bin");
+  return formatOf(Path);
+}
+
+static char separatorOf(Format Kind) {
+  if (Kind == Format::CSV)
+    return ',';
+  return Kind == Format::TSV ? '\t' : ' ';
+}
+
+static Array readBinary(const Layout &Element, StringRef Bytes) {
+  if (Element.Kind == KJIT_TYPE_VOID)
+    return readBinary(Layout(kjit_dtype_of(KJIT_TYPE_UINT, 1)), Bytes);
+  if (Element.Size == 0 || Bytes.size() % Element.Size != 0)
+    throw BadValue(counted(Bytes.size(), "byte") +
+                   " are not a whole number of elements of " +
+                   counted(Element.Size, "byte"));
+  if (Element.Kind == KJIT_TYPE_BOOL &&
+      any_of(Bytes, [](unsigned char Byte) { return Byte > 1; }))
+    throw BadValue("a byte is neither 0 nor 1");
+  Array Result(Element, {Bytes.size() / Element.Size});
+  llvm::copy(Bytes, Result.at(0));
+  return Result;
+}
+
+Array loadArray(const Layout &Element, StringRef Path) {
+  const auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/false);
+  if (!File)
+    throw BadValue("'" + Path +
+                   "' cannot be read: " + File.getError().message());
+  const Format Kind = knownFormatOf(Path);
+  const StringRef Bytes = (*File)->getBuffer();
+  try {
+    if (Kind == Format::Npy)
+      return readNpy(Element, Bytes);
+    if (isNpy(Bytes))
+      throw BadValue("the contents are those of an .npy file; rename it");
+    if (Kind == Format::Binary)
+      return readBinary(Element, Bytes);
+    if (Element.Kind == KJIT_TYPE_VOID)
+      throw BadValue("the numbers have no type; use an .npy or .bin file");
+    return readTextArray(Element, Bytes, separatorOf(Kind));
+  } catch (const BadValue &Bad) {
+    throw Bad.within("in '" + Path + "'");
+  }
+}
+
+[[noreturn]] static void failToWrite(StringRef Path, const Twine &Why) {
+  throw BadValue("'" + Path + "' cannot be written: " + Why);
+}
+
+void checkSavable(const Layout &Element, StringRef Path) {
+  const Format Kind = knownFormatOf(Path);
+  if (Kind != Format::Binary)
+    for (const Leaf &Part : leavesOf(Element))
+      if (!Part.Type->isNumber() && Part.Type->Kind != KJIT_TYPE_POINTER)
+        throw BadValue("'" + Part.Type->TypeName + "' fits only a .bin file");
+  if (Kind == Format::Npy)
+    npyLayoutOf(Element);
+
+  if (sys::fs::is_directory(Path))
+    failToWrite(Path, "it is a folder");
+  const StringRef Folder = sys::path::parent_path(Path);
+  const std::string Needed = sys::fs::exists(Path) ? Path.str()
+                             : Folder.empty()      ? "."
+                                                   : Folder.str() + "/";
+  if (const auto EC = sys::fs::access(Needed, sys::fs::AccessMode::Write))
+    failToWrite(Path, EC.message());
+}
+
+static void writeArray(raw_fd_ostream &OS, const Array &Values,
+                       StringRef Path) {
+  const Format Kind = knownFormatOf(Path);
+  if (Kind == Format::Npy)
+    writeNpy(OS, Values);
+  else if (Kind == Format::Binary)
+    OS << Values.bytes();
+  else
+    writeTextArray(OS, Values, separatorOf(Kind));
+  OS.flush();
+  if (const std::error_code EC = OS.error()) {
+    OS.clear_error();
+    failToWrite(Path, EC.message());
+  }
+}
+
+void saveArray(const Array &Values, StringRef Path) {
+  // Renaming would replace a link, a pipe or a device, not write through it.
+  SmallString<128> Target;
+  if (sys::fs::real_path(Path, Target))
+    Target = Path;
+  sys::fs::file_status Old;
+  const bool Exists = !sys::fs::status(Target, Old);
+  if (Exists && !sys::fs::is_regular_file(Old)) {
+    int FD = -1;
+    if (const auto EC = sys::fs::openFileForWrite(Target, FD))
+      failToWrite(Path, EC.message());
+    raw_fd_ostream OS(FD, /*shouldClose=*/true);
+    return writeArray(OS, Values, Path);
+  }
+
+  // llvm::writeToOutput would take over the signal handlers, and end the
+  // process when the disk is full.
+  const std::string Temporary = (Target + "." + Twine(getpid()) + ".tmp").str();
+  int FD = -1;
+  if (const auto EC =
+          sys::fs::openFileForWrite(Temporary, FD, sys::fs::CD_CreateNew))
+    failToWrite(Path, EC.message());
+  try {
+    raw_fd_ostream OS(FD, /*shouldClose=*/true);
+    writeArray(OS, Values, Path);
+    std::error_code EC;
+    if (Exists)
+      EC = sys::fs::setPermissions(FD, Old.permissions());
+    if (EC || (EC = sys::fs::rename(Temporary, Target)))
+      failToWrite(Path, EC.message());
+  } catch (...) {
+    unlink(Temporary.c_str());
+    throw;
+  }
+}
+
+} // namespace kjit::run

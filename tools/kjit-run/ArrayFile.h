@@ -1,0 +1,26 @@
+//===- ArrayFile.h - Arrays in files ----------------------------*- C++ -*-===//
+#ifndef KJIT_TOOLS_KJIT_RUN_ARRAYFILE_H
+#define KJIT_TOOLS_KJIT_RUN_ARRAYFILE_H
+
+/// \file
+/// The extension of a path gives its format, in either case.
+
+#include "Array.h"
+
+namespace kjit::run {
+
+bool hasArrayExtension(llvm::StringRef Path);
+
+/// Reads a file as elements of a type, or throws BadValue. Elements of `void`
+/// are those of an .npy file, or the bytes of a .bin file.
+Array loadArray(const Layout &Element, llvm::StringRef Path);
+
+/// Throws the BadValue that saveArray() can be seen in advance to throw.
+void checkSavable(const Layout &Element, llvm::StringRef Path);
+
+/// Replaces the file at once, so that no reader sees half of it.
+void saveArray(const Array &Values, llvm::StringRef Path);
+
+} // namespace kjit::run
+
+#endif // KJIT_TOOLS_KJIT_RUN_ARRAYFILE_H

@@ -1,0 +1,27 @@
+//===- Printer.h - Values as text and as JSON -------------------*- C++ -*-===//
+#ifndef KJIT_TOOLS_KJIT_RUN_PRINTER_H
+#define KJIT_TOOLS_KJIT_RUN_PRINTER_H
+
+#include "Array.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace kjit::run {
+
+/// Prints in the syntax of a VALUE. A long array is abbreviated, and followed
+/// by its shape.
+void printPlain(llvm::raw_ostream &OS, const Array &Values);
+std::string formatPlain(const Layout &Type, const char *At);
+
+/// Prints everything, as one JSON value.
+void printJSON(llvm::raw_ostream &OS, const Array &Values);
+
+/// JSON takes only UTF-8, which names, paths and messages need not be. This
+/// allocates only for text that is not.
+void printJSONString(llvm::raw_ostream &OS, llvm::StringRef Text);
+
+} // namespace kjit::run
+
+#endif // KJIT_TOOLS_KJIT_RUN_PRINTER_H

@@ -1,0 +1,23 @@
+//===- TextArray.h - Arrays as .csv, .tsv and .txt --------------*- C++ -*-===//
+#ifndef KJIT_TOOLS_KJIT_RUN_TEXTARRAY_H
+#define KJIT_TOOLS_KJIT_RUN_TEXTARRAY_H
+
+#include "Array.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace kjit::run {
+
+/// Reads a table as people and spreadsheets write one, or throws BadValue.
+/// \p Separator is only what the file's extension suggests.
+Array readTextArray(const Layout &Element, llvm::StringRef Bytes,
+                    char Separator);
+
+/// Writes a line for each struct or vector, or else for each innermost row.
+void writeTextArray(llvm::raw_ostream &OS, const Array &Values, char Separator);
+
+} // namespace kjit::run
+
+#endif // KJIT_TOOLS_KJIT_RUN_TEXTARRAY_H

@@ -1,0 +1,120 @@
+//===- Variables.cpp - --global, --save and --expect ----------------------===//
+#include "Variables.h"
+
+#include "ArrayFile.h"
+#include "Failure.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/DJB.h"
+
+using namespace llvm;
+
+namespace kjit::run {
+
+/// A variable has no position, so its name selects its random numbers.
+static uint64_t streamOf(StringRef Variable) {
+  return (uint64_t(1) << 32) + djbHash(Variable);
+}
+
+void setGlobals(const Module &Owner, const Options &Opts) {
+  for (const auto &[Name, Text] : Opts.Globals) {
+    const Global Target = Owner.global(Name);
+    try {
+      ValueReader Reader(Owner, RandomStream(Opts.Seed, streamOf(Name)));
+      const Argument Given(Target.type(), Text, Reader);
+      if (Given.isArray() && Target.type().kind() == KJIT_TYPE_POINTER)
+        throw BadValue("a pointer variable takes only null or a function");
+      Target.set(Given.Value);
+    } catch (const BadValue &Bad) {
+      throw Failure(FailureKind::Argument, "cannot set '" + Name +
+                                               "': it is '" +
+                                               StringRef(Target.type().name()) +
+                                               "', but " + Bad.what());
+    }
+  }
+}
+
+NamedArray Checks::resolve(StringRef Option, const std::string &Name) {
+  std::vector<StringRef> Known;
+  for (const NamedArray &Each : Arrays) {
+    if (Each.Name == Name)
+      return Each;
+    Known.emplace_back(Each.Name);
+  }
+
+  const kjit_global *Found = nullptr;
+  if (kjit_module_find_global(Owner.handle(), Name.c_str(), &Found) !=
+      KJIT_OK) {
+    std::string Why =
+        "it is not an array argument, and " + std::string(kjit_error_message());
+    if (Name == "return")
+      Why = "the kernel returns nothing";
+    if (!Known.empty())
+      Why += "\nnote: the call has " + join(Known, ", ");
+    throw Failure(FailureKind::Usage,
+                  Option + " names '" + Name + "', but " + Why);
+  }
+  const Global Source = Owner.global(Name);
+  const Layout Whole(Source.type());
+  Shape Extents;
+  const Layout &Element = Whole.innermost(Extents);
+  Variables.push_back({Source, Array(Element, Extents)});
+  return {Name, &Variables.back().Copy, streamOf(Name), /*IsWritten=*/true};
+}
+
+static Failure cannotSave(StringRef Name, const BadValue &Bad) {
+  return {FailureKind::File, "cannot save '" + Name + "': " + Bad.what()};
+}
+
+Checks::Checks(const Module &Owner, ArrayRef<NamedArray> Arrays,
+               const Options &Opts)
+    : Owner(Owner), Arrays(Arrays), Allowed(Opts.Allowed) {
+  for (const auto &[Name, Path] : Opts.Saves) {
+    try {
+      Saves.emplace_back(resolve("--save", Name), Path);
+      checkSavable(Saves.back().first.Data->element(), Path);
+    } catch (const BadValue &Bad) {
+      throw cannotSave(Name, Bad);
+    }
+  }
+
+  for (const auto &[Name, Text] : Opts.Expectations) {
+    const NamedArray Got = resolve("--expect", Name);
+    const Layout &Element = Got.Data->element();
+    try {
+      ValueReader Reader(Owner, RandomStream(Opts.Seed, Got.Stream));
+      const bool IsOne =
+          Got.Data->shape().empty() &&
+          (Name == "return" || !StringRef(Text).starts_with("["));
+      Expectations.push_back(
+          {Got, IsOne ? Reader.readOne(Element, Text)
+                      : Reader.readArray(Element, Text, Got.Data->shape())});
+    } catch (const BadValue &Bad) {
+      throw Failure(FailureKind::Argument,
+                    "cannot check '" + Name + "': it holds '" +
+                        Element.TypeName + "', but " + Bad.what());
+    }
+  }
+}
+
+std::string Checks::finish() {
+  for (auto &[Source, Copy] : Variables)
+    check(kjit_global_read(Source.handle(), &Copy.element().DType, Copy.at(0),
+                           Copy.count()));
+
+  for (const auto &[Saved, Path] : Saves) {
+    try {
+      saveArray(*Saved.Data, Path);
+    } catch (const BadValue &Bad) {
+      throw cannotSave(Saved.Name, Bad);
+    }
+  }
+
+  std::vector<std::string> Unmet;
+  for (const auto &[Got, Want] : Expectations)
+    if (const auto Difference =
+            findDifference(Got.Name, *Got.Data, Want, Allowed))
+      Unmet.push_back("expectation not met: " + *Difference);
+  return join(Unmet, "\n");
+}
+
+} // namespace kjit::run

@@ -1,0 +1,113 @@
+//===- kjit-run.cpp - Runs a kernel file from a shell ---------------------===//
+#include "Build.h"
+#include "Call.h"
+#include "Faults.h"
+#include "Program.h"
+#include "Report.h"
+#include "Variables.h"
+
+#include <cstring>
+
+using namespace kjit;
+using namespace kjit::run;
+
+/// Gives the status that \p Work returns, or else reports what it throws.
+static int statusOf(Console &Out, llvm::function_ref<int()> Work) {
+  auto Fail = [&](FailureKind Kind, llvm::StringRef Message) {
+    flushKernelOutput();
+    return Out.fail(Kind, Message);
+  };
+  try {
+    return Work();
+  } catch (const Error &Failed) {
+    return Fail(kindOf(Failed.status()), Failed.what());
+  } catch (const Failure &Failed) {
+    return Fail(Failed.kind(), Failed.what());
+  } catch (const BadValue &Bad) {
+    return Fail(FailureKind::Argument, Bad.what());
+  } catch (const std::bad_alloc &) {
+    return Fail(FailureKind::Argument, "out of memory");
+  }
+}
+
+/// Saves, compares and prints. Throws if an expectation is not met.
+static void conclude(Console &Out, const Build &Built, const Kernel &Ran,
+                     llvm::ArrayRef<NamedArray> Arrays, Checks &After) {
+  const RunReport Run{Ran.name(), Built.module().device(), Arrays,
+                      Built.milliseconds(), After.finish()};
+  reportRun(Out, Run);
+  if (!Run.Unmet.empty())
+    throw Failure(FailureKind::Expectation, Run.Unmet);
+}
+
+static void runAsKernel(Console &Out, const Options &Opts, const Build &Built) {
+  const Kernel Chosen = Built.chooseKernel();
+  Call Once(Built.module(), Chosen, Opts.Values, Opts.Seed);
+  Checks After(Built.module(), Once.arrays(), Opts);
+  Once.run(Opts.Geometry);
+  conclude(Out, Built, Chosen, Once.arrays(), After);
+}
+
+[[noreturn]] static void runAsProgram(Console &Out, const Options &Opts,
+                                      const Build &Built, const Kernel &Main) {
+  const kjit_launch &How = *Opts.Geometry.handle();
+  if (How.grid.rank || How.size.rank || How.block.rank || How.shared)
+    throw Failure(FailureKind::Usage,
+                  "a program takes no --grid, --size, --block or --shared");
+
+  Array Returned(Layout(dtypeOf<int>(), "int"), {});
+  const NamedArray Named{"return", &Returned, 0, /*IsWritten=*/false};
+  Checks After(Built.module(), Named, Opts);
+  std::vector<std::string> Words = Opts.Values;
+  Words.insert(Words.begin(), Opts.Sources.front());
+  runProgram(Main, std::move(Words), [&](int Status) {
+    std::memcpy(Returned.at(0), &Status, sizeof Status);
+    return statusOf(Out, [&] {
+      conclude(Out, Built, Main, Named, After);
+      return Status;
+    });
+  });
+}
+
+static void compileAndRun(Console &Out, const Options &Opts) {
+  const Build Built(Opts);
+  const int Status = statusOf(Out, [&] {
+    setGlobals(Built.module(), Opts);
+    if (const Kernel Main = Built.findProgram())
+      runAsProgram(Out, Opts, Built, Main);
+    runAsKernel(Out, Opts, Built);
+    return 0;
+  });
+  // The module stays loaded, since a kernel's threads may still be in it.
+  runSuspect({"a static destructor", {}, /*MayExit=*/true},
+             [&] { std::exit(Status); });
+}
+
+static void perform(Console &Out, const Options &Opts) {
+  switch (Opts.What) {
+  case Options::Action::Run:
+    return compileAndRun(Out, Opts);
+  case Options::Action::Describe:
+    return reportSignatures(Out, Build(Opts).module().kernels());
+  case Options::Action::Emit:
+    return reportText(Out, "text", Build(Opts).module().text());
+  case Options::Action::ListDevices:
+    return reportDevices(Out, Session().devices());
+  case Options::Action::Help:
+    return reportText(Out, "help", helpText());
+  case Options::Action::Version:
+    return reportText(Out, "version",
+                      (Out.isJSON() ? "" : "kjit-run ") +
+                          std::string(kjit_version()));
+  }
+}
+
+int main(int Argc, const char **Argv) {
+  const auto Words = llvm::ArrayRef(Argv, Argc).drop_front();
+  Console Out(asksForJSON(Words));
+  installFaultHandlers(Out);
+  return statusOf(Out, [&] {
+    perform(Out, parseOptions(Words));
+    return 0;
+  });
+}
