@@ -34,3 +34,5 @@ endif()
 if(KJIT_BUILD_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+
+include(KjitInstall)
