@@ -13,4 +13,5 @@ endfunction()
 
 add_subdirectory(Conformance)
 add_subdirectory(Frontend)
+add_subdirectory(Project)
 add_subdirectory(Tools)

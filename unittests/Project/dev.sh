@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Runs a copy of tools/dev on a mock machine, which installs and builds nothing.
+# shellcheck source=unittests/Project/expect.sh
+source "$(dirname "$0")/expect.sh"
+
+export checkout="$scratch/a checkout" log=$scratch/log absent='' user=0
+mkdir -p "$checkout/tools" "$checkout/build/bin" "$scratch/bin"
+cp -r tools/dev tools/dev.d "$checkout/tools"
+dev=$checkout/tools/dev
+PATH=$scratch/bin:$PATH
+cd "$scratch"
+
+# mock FILE: makes a program of the script on standard input.
+mock() {
+  printf '#!/usr/bin/env bash\n%s\n' "$(cat)" >"$1"
+  chmod +x "$1"
+}
+mock bin/id <<'END'
+echo "$user"
+END
+mock bin/sudo <<'END'
+echo sudo >>"$log"
+exec "$@"
+END
+mock bin/dpkg-query <<'END'
+for name; do [[ $name == "$absent" ]] || echo "<$name installed>"; done
+END
+mock bin/apt-get <<'END'
+echo "apt-get $*" | tee -a "$log"
+cat >/dev/null
+END
+mock bin/cmake <<'END'
+echo "cmake $*" >>"$log"
+if [[ $1 == --build ]]; then
+  echo 'ninja: no work to do.'
+  exit "${build_status-0}"
+fi
+echo Configuring
+cache=$checkout/build/CMakeCache.txt
+[[ $* != *--fresh* ]] || printf '%s\n' CMAKE_GENERATOR:INTERNAL=Ninja \
+  "CMAKE_HOME_DIRECTORY:INTERNAL=$checkout" >"$cache"
+printf '%s\n' "$@" | sed -n 's/^-D\([^=]*\)/\1:STRING/p' >>"$cache"
+touch "$checkout/build/build.ninja"
+END
+mock "$checkout/build/bin/kjit-run" <<'END'
+echo "$PWD|$1|$2|$(cat)"
+exit 4
+END
+
+run() { "$dev" run - 'two words' <<<input; }
+run_for_stdout() { run 2>/dev/null; }
+ran="$PWD|-|two words|input"
+
+# expect_calls PATTERN: what the mocks were asked since the last time.
+expect_calls() {
+  expect 0 "$1" cat "$log"
+  : >"$log"
+}
+
+# A fresh machine, and a user who is not root.
+absent=lld-22 user=1000 expect 4 "$ran" run_for_stdout
+expect_calls "sudo
+apt-get * update
+sudo
+apt-get * install --yes --no-install-recommends lld-22
+cmake * -DKJIT_WERROR=ON
+cmake --build * --target kjit-run"
+
+# With all that kjit-run needs in place, there is only kjit-run to be heard.
+absent=libbenchmark-dev expect 4 "$ran" run
+expect_calls "cmake --build $checkout/build --target kjit-run"
+
+# Another command adds its own option, which then stays.
+absent=libbenchmark-dev expect 0 '*' "$dev" bench
+expect_calls "apt-get * update
+apt-get * libbenchmark-dev
+cmake *=WARNING -DKJIT_BUILD_BENCHMARKS=ON
+cmake --build * --target benchmarks"
+expect 4 "$ran" run
+expect_calls "cmake --build $checkout/build --target kjit-run"
+
+# A tree that plain CMake made.
+sed -i 's/=Ninja/=Unix Makefiles/' "$checkout/build/CMakeCache.txt"
+expect 4 "$ran" run_for_stdout
+expect_calls 'cmake * --fresh -G Ninja *'
+
+# After a failed build, the old kjit-run is not run.
+build_status=1 expect 1 '' run
+
+expect 2 "*unknown command 'rn'*" "$dev" rn
+expect 2 "*no option '--test'*" "$dev" pack --test

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# examples-gpu.sh KJIT_RUN: runs the example kernels that need a GPU.
+# shellcheck source=unittests/Project/expect.sh
+source "$(dirname "$0")/expect.sh"
+
+devices=$("$1" --devices)
+if ! grep -q '^cuda:' <<<"$devices"; then
+  echo "skipped: kjit-run --devices lists no CUDA device"
+  exit 77
+fi
+expect_saxpy "$1" examples/saxpy.cu --size 4

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# What the scripts in this folder share.
+set -euo pipefail
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+fail() {
+  printf 'FAILED: %s\n' "$@" >&2
+  exit 1
+}
+
+# expect STATUS PATTERN COMMAND...: the command ends with that status, and all
+# that it prints, on both streams, matches the glob.
+expect() {
+  local want=$1 pattern=$2 output status=0
+  shift 2
+  output=$("$@" 2>&1) || status=$?
+  # shellcheck disable=SC2053 # It is meant as a glob.
+  [[ $status == "$want" && $output == $pattern ]] ||
+    fail "$*" "wanted status $want and: $pattern" "got status $status and: $output"
+}
+
+# expect_saxpy COMMAND...: with the README's arguments, it prints what that says.
+expect_saxpy() {
+  expect 0 'y = \[1.0, 3.0, 5.0, 7.0\]' "$@" --args 4 2.0 iota:4 ones:4
+}
