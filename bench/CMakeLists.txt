@@ -34,6 +34,10 @@ if(TARGET CUDA::nvrtc)
     CUDA/Driver.cpp CUDA/Kernels.cpp CUDA/Main.cpp CUDA/NVRTC.cpp
     CUDA/Problem.cpp
     USES ${CUDA_nvrtc_LIBRARY} CUDA::toolkit)
+  # NVRTC is too large to pack, so an installed copy looks in the toolkit.
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
+  set_target_properties(kjit-bench-cuda PROPERTIES
+    INSTALL_RPATH ${toolkit}/lib64 INSTALL_RPATH_USE_LINK_PATH ON)
   # NVRTC loads a library of its own, which an RPATH finds and a RUNPATH cannot.
   target_link_options(kjit-bench-cuda PRIVATE LINKER:--disable-new-dtags)
 else()

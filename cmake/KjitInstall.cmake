@@ -22,7 +22,7 @@ kjit_install_path(bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} LIBDIR)
 function(kjit_install_programs)
   cmake_parse_arguments(PARSE_ARGV 0 ARG "" "" OPTIONS)
   set_property(TARGET ${ARG_UNPARSED_ARGUMENTS}
-               PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+               APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
   install(TARGETS ${ARG_UNPARSED_ARGUMENTS} RUNTIME ${ARG_OPTIONS})
 endfunction()
 
@@ -59,8 +59,6 @@ endif()
 if(KJIT_BUILD_BENCHMARKS)
   get_target_property(programs benchmarks MANUALLY_ADDED_DEPENDENCIES)
   kjit_install_programs(${programs} OPTIONS COMPONENT benchmarks EXCLUDE_FROM_ALL)
-  # NVRTC is too large to take along, so it is looked for where it is here.
-  set_property(TARGET ${programs} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
   get_target_property(type benchmark::benchmark TYPE)
   if(type STREQUAL SHARED_LIBRARY)
     install(IMPORTED_RUNTIME_ARTIFACTS benchmark::benchmark
