@@ -26,5 +26,6 @@ target_link_options(kjit PRIVATE
   -static-libstdc++
   LINKER:--version-script=${exports},--exclude-libs,ALL,-Bsymbolic
   LINKER:--no-undefined,--icf=all
+  $<$<CONFIG:Release>:LINKER:--strip-debug>
   # Threads keep destructors that point into the library.
   "LINKER:SHELL:-z nodelete")

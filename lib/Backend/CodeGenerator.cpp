@@ -13,6 +13,22 @@
 using namespace kjit;
 using namespace llvm;
 
+/// Scheduling these 200 passes takes longer than running them on a small
+/// kernel, so they are kept from one module to the next.
+struct CodeGenerator::Pipeline {
+  Pipeline(TargetMachine &Machine, bool AsText) {
+    Passes.add(new TargetLibraryInfoWrapperPass(TargetLibraryInfoImpl(
+        Machine.getTargetTriple(), Machine.Options.VecLib)));
+    Machine.addPassesToEmitFile(Passes, Stream, /*DwoOut=*/nullptr,
+                                AsText ? CodeGenFileType::AssemblyFile
+                                       : CodeGenFileType::ObjectFile);
+  }
+
+  SmallString<0> Output;
+  raw_svector_ostream Stream{Output};
+  legacy::PassManager Passes;
+};
+
 CodeGenerator::CodeGenerator(CodeGenSettings Settings,
                              std::unique_ptr<TargetMachine> Machine)
     : Settings(std::move(Settings)), Machine(std::move(Machine)) {}
@@ -47,20 +63,13 @@ CodeGenerator::create(const CodeGenSettings &Settings) {
 }
 
 std::string CodeGenerator::emit(Module &M, bool AsText) {
-  const Triple &TT = Machine->getTargetTriple();
-  SmallString<0> Output;
-  {
-    raw_svector_ostream OS(Output);
-    legacy::PassManager Passes;
-    Passes.add(new TargetLibraryInfoWrapperPass(
-        TargetLibraryInfoImpl(TT, Machine->Options.VecLib)));
-    Machine->addPassesToEmitFile(Passes, OS, /*DwoOut=*/nullptr,
-                                 AsText || TT.isNVPTX()
-                                     ? CodeGenFileType::AssemblyFile
-                                     : CodeGenFileType::ObjectFile);
-    Passes.run(M);
-  }
-  return std::string(Output);
+  AsText |= Machine->getTargetTriple().isNVPTX();
+  std::unique_ptr<Pipeline> &P = Pipelines[AsText];
+  if (!P)
+    P = std::make_unique<Pipeline>(*Machine, AsText);
+  ++Uses;
+  P->Passes.run(M);
+  return std::string(std::exchange(P->Output, {}));
 }
 
 Expected<std::unique_ptr<CodeGenerator>>
@@ -80,6 +89,8 @@ CodeGeneratorPool::take(const CodeGenSettings &Settings) {
 void CodeGeneratorPool::giveBack(std::unique_ptr<CodeGenerator> Generator) {
   static const size_t MaxIdle =
       8 + hardware_concurrency().compute_thread_count();
+  if (Generator->isWornOut())
+    return;
   std::lock_guard Lock(Mutex);
   if (Idle.size() >= MaxIdle)
     Idle.erase(Idle.begin());

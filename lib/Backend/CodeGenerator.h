@@ -29,12 +29,20 @@ public:
   /// Errors go to the diagnostic handler of the module's context.
   std::string emit(llvm::Module &M, bool AsText);
 
+  /// Whether it should be replaced. Its passes keep a little from each module.
+  bool isWornOut() const { return Uses >= 256; }
+
 private:
+  struct Pipeline;
+
   CodeGenerator(CodeGenSettings Settings,
                 std::unique_ptr<llvm::TargetMachine> Machine);
 
   CodeGenSettings Settings;
   std::unique_ptr<llvm::TargetMachine> Machine;
+  /// For objects and for text, each built on first use.
+  std::unique_ptr<Pipeline> Pipelines[2];
+  unsigned Uses = 0;
 };
 
 /// Idle code generators: making one costs as much as compiling a small
