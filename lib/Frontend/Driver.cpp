@@ -28,6 +28,7 @@ static CodeGenSettings settingsOf(const clang::CompilerInvocation &CI,
   S.OptLevel = CodeGen.OptimizationLevel;
   S.SizeLevel = CodeGen.OptimizeSize;
   S.UnrollLoops = CodeGen.UnrollLoops;
+  S.UnrollAtRunTime = is_contained(F.Compiler, "-funroll-loops");
   S.VectorizeLoops = CodeGen.VectorizeLoop;
   S.VectorizeSLP = CodeGen.VectorizeSLP;
   S.FuseEverywhere =

@@ -31,6 +31,8 @@ struct CodeGenSettings {
   /// 1 for -Os, 2 for -Oz.
   unsigned SizeLevel = 0;
   bool UnrollLoops = true;
+  /// Loops of unknown length too, which takes -funroll-loops on the CPU.
+  bool UnrollAtRunTime = false;
   bool VectorizeLoops = true;
   bool VectorizeSLP = true;
   /// Multiplies and adds may fuse, even where the IR does not say so.

@@ -1,6 +1,7 @@
 //===- Optimizer.cpp - The optimisation pipeline --------------------------===//
 
 #include "Transforms/Optimizer.h"
+#include "Transforms/LoopTuning.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -19,6 +20,19 @@ static OptimizationLevel levelOf(const CodeGenSettings &Settings) {
   return Levels[Settings.OptLevel];
 }
 
+static void addCPUTuning(PassBuilder &Builder,
+                         const CodeGenSettings &Settings) {
+  if (!Settings.UnrollAtRunTime)
+    Builder.registerVectorizerStartEPCallback(
+        [](FunctionPassManager &Passes, OptimizationLevel) {
+          Passes.addPass(NoRuntimeUnrollPass());
+        });
+  Builder.registerVectorizerEndEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(UnfuseAccumulatorsPass());
+      });
+}
+
 void kjit::optimize(Module &M, TargetMachine &Machine,
                     const CodeGenSettings &Settings) {
   PipelineTuningOptions Tuning;
@@ -33,6 +47,8 @@ void kjit::optimize(Module &M, TargetMachine &Machine,
   CGSCCAnalysisManager CGAM;
   ModuleAnalysisManager MAM;
   PassBuilder Builder(&Machine, Tuning);
+  if (!M.getTargetTriple().isNVPTX() && Settings.OptLevel)
+    addCPUTuning(Builder, Settings);
   FAM.registerPass([&] { return TargetLibraryAnalysis(Library); });
   Builder.registerModuleAnalyses(MAM);
   Builder.registerCGSCCAnalyses(CGAM);
