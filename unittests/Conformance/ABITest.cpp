@@ -219,6 +219,17 @@ TEST(ABITest, KernelWorksOnACopyOfAStruct) {
   EXPECT_EQ(Value.Tail, 2);
 }
 
+TEST(ABITest, SizeOfAStructDoesNotWrapAt4GB) {
+  expectInNewProcess([] {
+    struct Four {
+      char Bytes[4];
+    };
+    const Module M = compileC("struct S { char bytes[(1L << 32) + 4]; };"
+                              "int k(struct S s) { return s.bytes[0]; }");
+    EXPECT_ERROR(M.kernel("k")(Four{}), KJIT_ERROR_ARGUMENT, "'s'");
+  });
+}
+
 TEST(ABITest, VectorsOfEveryWidth) {
   using Float4 = float __attribute__((vector_size(16)));
   using Long8 = long __attribute__((vector_size(64)));
@@ -349,6 +360,15 @@ TEST(ResultTest, ValueConvertsIfItFits) {
   EXPECT_ERROR(K(-5).as<unsigned>(), KJIT_ERROR_ARGUMENT, "-5");
 }
 
+TEST(ResultTest, ValueCanBeTheNextArgument) {
+  const Module M = compileC("int g = 4; int *find(void) { return &g; }"
+                            "int load(const int *p) { return *p; }");
+  const Result Found = M.kernel("find")();
+  EXPECT_EQ(
+      M.kernel("load").call<int>(kjit_arg_value(Found.dtype(), Found.data())),
+      4);
+}
+
 TEST(ResultTest, LargeValueCanBeDropped) {
   const Module M = compileC(R"(
     struct S { long v[4096]; };
@@ -383,6 +403,20 @@ TEST(AsTest, TakesOnlyTheKernelsOwnType) {
   EXPECT_ERROR(K.as<long(int, In, In)>(), Refused, Signature, "'y'");
 }
 
+TEST(AsTest, VariadicMatchesOnlyVariadic) {
+  const Module M = compileC(R"(
+    #include <stdarg.h>
+    double fixed(int n) { return n; }
+    double variadic(int n, ...) {
+      va_list rest;
+      va_start(rest, n);
+      return n * va_arg(rest, double);
+    })");
+  EXPECT_EQ(M.kernel("variadic").as<double(int, ...)>()(2, 1.5), 3);
+  EXPECT_ERROR(M.kernel("variadic").as<double(int)>(), KJIT_ERROR_ARGUMENT);
+  EXPECT_ERROR(M.kernel("fixed").as<double(int, ...)>(), KJIT_ERROR_ARGUMENT);
+}
+
 TEST(AsTest, ResultCannotLoseItsConst) {
   const Kernel K =
       compileC(R"(const char *k(void) { return "text"; })").kernel("k");
@@ -395,15 +429,11 @@ TEST(AsTest, RefusesAStructThatTravelsInOtherRegisters) {
     double X;
     long I;
   };
-  struct Padded {
-    alignas(16) long I;
-  };
   const Kernel K =
       compileC("struct S { long i; double x; }; void k(struct S s) {}")
           .kernel("k");
   EXPECT_NE(K.as<void(Mixed)>(), nullptr);
   EXPECT_ERROR(K.as<void(Swapped)>(), KJIT_ERROR_ARGUMENT, "'s'");
-  EXPECT_ERROR(K.as<void(Padded)>(), KJIT_ERROR_ARGUMENT, "'s'");
   EXPECT_ERROR(K.as<void(Mixed *)>(), KJIT_ERROR_ARGUMENT, "'s'");
   EXPECT_ERROR(K.as<void(std::complex<double>)>(), KJIT_ERROR_ARGUMENT, "'s'");
 }

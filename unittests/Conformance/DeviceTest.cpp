@@ -470,7 +470,7 @@ TEST_P(DeviceTest, RefusesWhatOnlyTheOtherKindOfDeviceTakes) {
                  "'y'");
   } else {
     EXPECT_ERROR(K(1, 1, Y, Y), KJIT_ERROR_ARGUMENT);
-    EXPECT_ERROR(K.address(), KJIT_ERROR_USAGE);
+    EXPECT_ERROR(K.address(), KJIT_ERROR_ARGUMENT, "GPU");
   }
   EXPECT_EQ(Y[0], 1);
   K.launch(oneThread().guard(), 1, 1, Floats{1}, Y);

@@ -76,8 +76,9 @@ constexpr int ReachedTheEnd = 42;
 
 [[noreturn]] static void runAndExit(const Action &Body) {
   // Turns a deadlock into a failure.
-  alarm(120);
+  alarm(60);
   // GoogleTest shows the parent only standard error.
+  std::fflush(stdout);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   EXPECT_NO_THROW(Body());
   const testing::TestResult &Result =

@@ -41,6 +41,7 @@ struct HostileSource {
   std::string Text;
   const char *Repeated = "";
   size_t Count = 0;
+  Strings Flags = {};
 };
 
 std::ostream &operator<<(std::ostream &OS, const HostileSource &S) {
@@ -49,6 +50,10 @@ std::ostream &operator<<(std::ostream &OS, const HostileSource &S) {
 
 std::vector<HostileSource> hostileSources() {
   const std::string Debug = "#pragma clang __debug ";
+  const std::string Template =
+      "template <int N> struct S : S<N + 1> {}; S<0> s;";
+  const std::string Constexpr =
+      "constexpr int g(int n) { return g(n + 1); } constexpr int x = g(0);";
   return {
       {"Binary", Rejected, std::string("\177ELF\2\1\0\0\377\376{", 11)},
       {"UTF16", Rejected, std::string("\377\376i\0n\0t\0", 8)},
@@ -104,12 +109,23 @@ std::vector<HostileSource> hostileSources() {
        R"(extern "C" { [[gnu::alias("b")]] void a();
                        [[gnu::alias("a")]] void b(); })"},
 
-      {"EndlessTemplate", Rejected,
-       "template <int N> struct S : S<N + 1> {}; S<0> s;"},
+      {"EndlessTemplate", Rejected, Template},
+      {"EndlessTemplateWithoutALimit",
+       Rejected,
+       Template,
+       "",
+       0,
+       {"-ftemplate-depth=100000000"}},
       {"EndlessTypeBehindAPointer", RejectedOrCompiled,
        "template <class T> struct S { S<S<T>> *next; }; void f(S<int> s) {}"},
-      {"EndlessConstexpr", Rejected,
-       "constexpr int g(int n) { return g(n + 1); } constexpr int x = g(0);"},
+      {"EndlessConstexpr", Rejected, Constexpr},
+      {"EndlessConstexprWithoutALimit",
+       Rejected,
+       Constexpr,
+       "",
+       0,
+       {"-fconstexpr-depth=100000000", "-fconstexpr-steps=1000000000"}},
+      {"NestedCondition", Rejected, "#if $1\n#endif", "(", 8000000},
       {"NestedParentheses", Rejected, "int x = $", "(", 1000000},
       {"NestedBraces", Rejected, "void f() $", "{", 1000000},
       {"NestedTemplateArguments", Rejected, "template <class> struct S; $",
@@ -128,11 +144,12 @@ TEST_P(HostileSourceTest, LeavesNoTrace) {
     std::string Text = S.Text;
     if (S.Count)
       Text.replace(Text.find('$'), 1, repeat(S.Repeated, S.Count));
-    const Error E = errorOf([&] { compileCXX(Text); });
+    const Error E = errorOf([&] { compileCXX(Text, S.Flags); });
     if (S.Expected == RejectedOrCompiled && E.status() == KJIT_OK)
       return;
     EXPECT_TRUE(E.status() == KJIT_ERROR_COMPILE ||
-                E.status() == KJIT_ERROR_LINK)
+                E.status() == KJIT_ERROR_LINK ||
+                (E.status() == KJIT_ERROR_USAGE && !S.Flags.empty()))
         << E.what();
     EXPECT_STRNE(E.what(), "");
   });
@@ -147,6 +164,17 @@ TEST(LongSourceTest, SumOf200000TermsRuns) {
     const Module M =
         compileC("long k(long x) { return x" + repeat(" + x", 199999) + "; }");
     EXPECT_EQ(M.kernel("k").call<long>(3), 600000);
+  });
+}
+
+TEST(LongSourceTest, TypeOfATrillionEmptyMembersIsDescribed) {
+  expectNoTrace([] {
+    std::ostringstream Source;
+    Source << "struct S0 {};";
+    for (int I = 0; I != 40; ++I)
+      Source << "struct S" << I + 1 << " { struct S" << I << " a, b; };";
+    Source << "int k(struct S40 *p) { return !p; }";
+    EXPECT_EQ(compileC(Source.str()).kernel("k").call<int>(nullptr), 1);
   });
 }
 
@@ -172,7 +200,9 @@ constexpr const char *HostileFlags[] = {
     "-Xassembler --version", "-Wl,--version", "-Rpass=.*",
     "-fdebug-pass-structure", "-fproc-stat-report", "-ftime-report=per-pass",
     "-fdiagnostics-format=sarif", "-fdiagnostics-parseable-fixits",
-    "-mllvm=-time-passes", "-Xclang=-ast-dump", "--driver-mode=cl", "-cc1",
+    "-mllvm=-time-passes", "-Xclang=-ast-dump", "--driver-mode=cl",
+    "-ftrivial-auto-var-init-max-size=x",
+    "-ftrivial-auto-var-init-stop-after=x", "-cc1",
     // These write files.
     "-MMD", "-MJ out.json", "-Wp,-MD,out.d", "--serialize-diagnostics out.dia",
     "-save-stats", "-fstack-usage", "-fsave-optimization-record",

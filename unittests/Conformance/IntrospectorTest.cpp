@@ -217,7 +217,7 @@ TEST_F(TypeTest, EnumsHaveTheirEnumerators) {
 
 TEST_F(TypeTest, VectorsComplexNumbersAndFunctionsHaveElements) {
   describe(R"(
-    namespace std { template <class T> class complex { T re, im; }; }
+    #include <complex>
     typedef short Shorts __attribute__((vector_size(16)));
     typedef double Double3 __attribute__((ext_vector_type(3)));
     void k(Shorts, Double3, std::complex<double>, long (*)(float, char *)) {})",

@@ -262,7 +262,7 @@ TEST(OpenMPTest, PragmasAreIgnoredWithoutTheFlag) {
   EXPECT_EQ(runF(compileC(Source, {"-fopenmp"})), 2);
 }
 
-TEST(OpenMPTest, AnotherRuntimeInTheModuleOrProcessDoesNotShadowIt) {
+TEST(OpenMPTest, AnotherRuntimeInTheProcessDoesNotShadowIt) {
   expectInNewProcess([] {
     compileC(R"(
       #include <dlfcn.h>
@@ -327,10 +327,12 @@ TEST(CXXRuntimeTest, ExceptionsCrossBetweenKernelAndHost) {
   auto *Raise = M.kernel("raise").as<void()>();
   EXPECT_THROW(Raise(), std::out_of_range);
 
+  EXPECT_THROW(M.kernel("raise")(), std::out_of_range);
+
   const Kernel Shield = M.kernel("shield");
   EXPECT_EQ(Shield.call<int>(Raise), 'f');
   EXPECT_EQ(Shield.call<int>(+[] { throw std::domain_error("host"); }), 'h');
-  EXPECT_EQ(M.global("unwound").get<int>(), 4);
+  EXPECT_EQ(M.global("unwound").get<int>(), 5);
 }
 
 TEST(CXXRuntimeTest, ExceptionsWorkAfterOtherModulesUnload) {

@@ -228,11 +228,12 @@ protected:
     build(Output, Source, Flags);
   }
 
-  void buildArchive(const std::string &Output, const Strings &Members) const {
+  void buildArchive(const std::string &Output, const Strings &Members,
+                    const char *Model = "-fPIC") const {
     Strings Command = {"ar", "rcs", Output};
     for (const std::string &Source : Members) {
       Command.push_back(Output + std::to_string(Command.size()) + ".o");
-      build(Command.back(), Source, {"-c"});
+      build(Command.back(), Source, {"-c", Model});
     }
     Dir.run(Command);
   }
@@ -323,12 +324,27 @@ TEST_F(LibraryTest, ArchiveRunsItsConstructorsAndDestructors) {
   EXPECT_EQ(Finished, 1);
 }
 
-// Compilers build for a position-independent executable by default, and such
-// code expects the linker to bring libc's variables within 2 GB.
 TEST_F(LibraryTest, ArchiveUsesVariablesOfLibc) {
   buildArchive("libk.a", {"#include <stdio.h>\n"
                           "int answer(void) { return fileno(stderr); }"});
   EXPECT_EQ(answerWith({SearchDir, "-lk"}), 2);
+}
+
+// Code for an executable expects every variable within 2 GB of it.
+TEST_F(LibraryTest, VariableOutOfAnArchivesReachIsALinkError) {
+  buildArchive(
+      "libk.a",
+      {"extern int near, far; int answer(void) { return near + far; }"},
+      "-fPIE");
+  static int Near;
+  CompileOptions Options = optionsFor("c++", {SearchDir, "-lk"});
+  const uintptr_t Far = reinterpret_cast<uintptr_t>(&Near) + (1UL << 33);
+  Options.symbols = {{"near", &Near}, {"far", reinterpret_cast<int *>(Far)}};
+  for (const char *Use :
+       {"int f() { return answer(); }", "static int early = answer();"})
+    EXPECT_ERROR(session().compile(
+                     "extern \"C\" int answer();" + std::string(Use), Options),
+                 KJIT_ERROR_LINK, "libk.a");
 }
 
 TEST_F(LibraryTest, ObjectOfCXXThrowsToTheModule) {

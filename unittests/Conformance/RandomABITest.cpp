@@ -94,6 +94,13 @@ static void checkCheckedCall(Reference &Ref, const Function &F,
   for (const Param &P : K.params()) {
     const size_t I = Args.size();
     Bytes &Value = Values.emplace_back(Ref.make(F.Params[I], I));
+    if (P.type().kind() == KJIT_TYPE_POINTER) {
+      void *Address = nullptr;
+      memcpy(&Address, Value.data(), sizeof Address);
+      Args.push_back(kjit_arg_of(KJIT_ARG_POINTER, P.type().element().dtype(),
+                                 Address, 0));
+      continue;
+    }
     Value.insert(Value.begin(), 0);
     Args.push_back(kjit_arg_value(P.type().dtype(), &Value[1]));
   }
