@@ -21,8 +21,13 @@ kjit_install_path(bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} LIBDIR)
 # kjit_install_programs(TARGETS... [OPTIONS INSTALL_OPTIONS...])
 function(kjit_install_programs)
   cmake_parse_arguments(PARSE_ARGV 0 ARG "" "" OPTIONS)
+  # One search path serves the installation and the build tree. To swap two,
+  # CMake pads with empty entries, which make the loader search the current
+  # folder.
+  set_property(TARGET ${ARG_UNPARSED_ARGUMENTS} APPEND
+               PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib} $ORIGIN/../lib)
   set_property(TARGET ${ARG_UNPARSED_ARGUMENTS}
-               APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+               PROPERTY BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS ${ARG_UNPARSED_ARGUMENTS} RUNTIME ${ARG_OPTIONS})
 endfunction()
 
