@@ -1,8 +1,11 @@
 kjit_add_library(kjitFrontend
+  CUDA/Annotations.cpp
   CUDA/Arch.cpp
   CUDA/CUDAFrontend.cpp
   CUDA/HeaderIndex.cpp
   CUDA/HeaderPruner.cpp
+  CUDA/NvccDialect.cpp
+  CUDA/NvccFlags.cpp
   CUDA/Parse.cpp
   CUDA/Toolkit.cpp
   Declarations.cpp

@@ -169,8 +169,11 @@ static Error sortFlag(const opt::Arg &A, const opt::ArgList &Args, Flags &Out,
   return Error::success();
 }
 
-Expected<Flags> Flags::parse(ArrayRef<const char *> Words) {
+Expected<Flags> Flags::parse(ArrayRef<const char *> Given) {
   Flags Result;
+  std::vector<const char *> Words = Given;
+  if (Error E = NvccFlags::extract(Words).moveInto(Result.Nvcc))
+    return E;
   if (Words.empty())
     return Result;
 

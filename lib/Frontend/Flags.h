@@ -2,6 +2,7 @@
 #ifndef KJIT_LIB_FRONTEND_FLAGS_H
 #define KJIT_LIB_FRONTEND_FLAGS_H
 
+#include "Frontend/CUDA/NvccFlags.h"
 #include "Support/Target.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
@@ -17,6 +18,8 @@ struct Flags {
   /// The value of -std=, which may suit only some of a module's sources.
   std::string Standard;
   LinkOptions Link;
+  /// These apply to CUDA alone.
+  NvccFlags Nvcc;
 
   // Which of kjit's defaults the flags replace or depend on.
   bool SetsArch = false;
@@ -26,7 +29,7 @@ struct Flags {
 
   /// Refuses, by name, a flag that is unknown or that would set process-wide
   /// state, print, write a file or load code.
-  static llvm::Expected<Flags> parse(llvm::ArrayRef<const char *> Words);
+  static llvm::Expected<Flags> parse(llvm::ArrayRef<const char *> Given);
 };
 
 } // namespace kjit

@@ -1,6 +1,7 @@
 //===- CUDAFrontend.cpp - CUDA as nvcc and NVRTC take it ------------------===//
 
 #include "Frontend/CUDA/CUDAFrontend.h"
+#include "Frontend/CUDA/Annotations.h"
 #include "Frontend/CUDA/Arch.h"
 #include "Support/Error.h"
 #include "Support/Resources.h"
@@ -59,6 +60,7 @@ private:
   unsigned DriverVersion;
   /// Names from headers on disk or from token pasting, which no scan finds.
   StringSet<> LateNames;
+  NvccDialect Dialect;
 };
 
 std::vector<std::string> CUDAFrontend::Job::defaults(Prelude With) const {
@@ -76,9 +78,7 @@ std::vector<std::string> CUDAFrontend::Job::defaults(Prelude With) const {
       // nvcc takes all of these.
       "-Wno-c++11-narrowing", "-Wno-register", "-Wno-increment-bool",
       "-Wno-pass-failed"};
-  if (Input.UserFlags.FastMath)
-    append_range(Words, ArrayRef{"-fgpu-approx-transcendentals",
-                                 "-fgpu-flush-denormals-to-zero"});
+  append_range(Words, Input.UserFlags.Nvcc.forClang(Input.UserFlags.FastMath));
 
   // The stand-ins come before /usr/include, where Debian has the real ones.
   std::vector<std::string> Dirs = {resourcePath("cuda")};
@@ -109,12 +109,15 @@ Attempt CUDAFrontend::Job::parse(const Invocation &How, Prelude With,
     Opts.HiddenIncludeDirs = Toolkit.IncludeDirs;
   }
   Attempt A{{}, {}, With};
-  CUDAParse Hooks(Opts, A.Found);
+  CUDAParse Hooks(Opts, Dialect, A.Found);
   A.Result = Unit::compile(How, Input, Hooks);
+  if (A.Result.IR)
+    lowerAnnotations(*A.Result.IR);
   return A;
 }
 
-/// Parses until pruning has left out nothing that the source uses.
+/// Parses until pruning has left out nothing that the source uses, and nothing
+/// is left to rewrite.
 Expected<Attempt> CUDAFrontend::Job::attempt(Prelude With,
                                              CUDAParse::Options Opts) {
   Expected<Invocation> How =
@@ -125,7 +128,8 @@ Expected<Attempt> CUDAFrontend::Job::attempt(Prelude With,
     Attempt A = parse(*How, With, Opts);
     size_t Before = LateNames.size();
     LateNames.insert_range(A.Found.PrunedNames.keys());
-    if (LateNames.size() == Before || A.Found.WantsToolkit)
+    bool Rewrote = Dialect.rewrite();
+    if ((LateNames.size() == Before && !Rewrote) || A.Found.WantsToolkit)
       return A;
   }
 }

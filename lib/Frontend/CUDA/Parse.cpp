@@ -52,6 +52,7 @@ std::vector<SourceFile> CUDAParse::extraFiles() {
 }
 
 void CUDAParse::beforeParse(CompilerInstance &CI) {
+  Dialect.attach(CI);
   CI.getPreprocessor().addPPCallbacks(
       std::make_unique<MissingHeaders>(Opts.HiddenIncludeDirs, Found));
   // Too many errors in host code would end the search for its launches.

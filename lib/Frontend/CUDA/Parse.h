@@ -3,6 +3,7 @@
 #define KJIT_LIB_FRONTEND_CUDA_PARSE_H
 
 #include "Frontend/CUDA/HeaderPruner.h"
+#include "Frontend/CUDA/NvccDialect.h"
 #include "Frontend/Unit.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -33,7 +34,8 @@ public:
     std::vector<std::string> Instances;
   };
 
-  CUDAParse(Options Opts, Findings &Found) : Opts(Opts), Found(Found) {}
+  CUDAParse(Options Opts, NvccDialect &Dialect, Findings &Found)
+      : Opts(Opts), Dialect(Dialect), Found(Found) {}
 
 private:
   std::vector<SourceFile> extraFiles() override;
@@ -46,6 +48,7 @@ private:
   void afterParse(clang::ASTContext &Ctx) override;
 
   Options Opts;
+  NvccDialect &Dialect;
   Findings &Found;
 };
 

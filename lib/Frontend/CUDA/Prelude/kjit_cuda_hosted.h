@@ -14,4 +14,6 @@
 
 #include "kjit_cuda/system_headers.h"
 
+#include "kjit_cuda_end.h"
+
 #endif // __KJIT_CUDA_HOSTED_H

@@ -20,4 +20,8 @@
 
 #define __NVCC__ 1
 
+#ifndef __KJIT_CUDA_HOSTED_H
+#include "kjit_cuda_end.h"
+#endif
+
 #endif // __KJIT_CUDA_THIN_H

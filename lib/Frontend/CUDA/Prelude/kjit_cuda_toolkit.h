@@ -65,4 +65,6 @@
 #define __NVCC__ 1
 #endif
 
+#include "kjit_cuda_end.h"
+
 #endif // __KJIT_CUDA_TOOLKIT_H

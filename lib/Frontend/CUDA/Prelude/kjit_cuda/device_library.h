@@ -11,6 +11,13 @@
 #include "libdevice_inline.h"
 
 // Clang's wrappers of libdevice. Its clock() is 32 bits wide and nvcc's is not.
+// They also use three names that a -D flag may have taken.
+#pragma push_macro("mask")
+#pragma push_macro("r")
+#pragma push_macro("shift")
+#undef mask
+#undef r
+#undef shift
 #pragma push_macro("CUDA_VERSION")
 #undef CUDA_VERSION
 #define CUDA_VERSION KJIT_CUDA_VERSION
@@ -21,6 +28,9 @@
 #undef clock
 #undef __DEVICE__
 #pragma pop_macro("CUDA_VERSION")
+#pragma pop_macro("shift")
+#pragma pop_macro("r")
+#pragma pop_macro("mask")
 
 #include <__clang_cuda_complex_builtins.h>
 __KJIT_IMPLIES(_Complex, __mulsc3, __muldc3, __divsc3, __divdc3);

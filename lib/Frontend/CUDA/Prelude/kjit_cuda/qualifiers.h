@@ -31,11 +31,12 @@
 #define __align__(N) __attribute__((aligned(N)))
 #define __builtin_align__(N) __align__(N)
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-#define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
 // Host code never runs, so only the device can touch a managed variable.
 #define __managed__ __device__
-// Clang has no attribute for a limit on registers.
-#define __maxnreg__(N)
+// See Annotations.h.
+#define __cluster_dims__(...)                                                  \
+  __attribute__((annotate("nvvm.cluster_dim", ##__VA_ARGS__)))
+#define __maxnreg__(N) __attribute__((annotate("nvvm.maxnreg", N)))
 #define __local_maxnreg__(N)
 
 #define __KJIT_DEVICE static __device__ __forceinline__

@@ -1,0 +1,36 @@
+//===- NvccFlags.h - nvcc's and NVRTC's options -----------------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_CUDA_NVCCFLAGS_H
+#define KJIT_LIB_FRONTEND_CUDA_NVCCFLAGS_H
+
+#include "llvm/Support/Error.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kjit {
+
+/// The options of NVIDIA's compilers that a C compiler spells otherwise or
+/// lacks.
+class NvccFlags {
+public:
+  /// Takes them out of \p Words.
+  static llvm::Expected<NvccFlags> extract(std::vector<const char *> &Words);
+
+  /// The first one as it was given, or empty if there was none.
+  const std::string &first() const { return First; }
+
+  /// What they mean to Clang's driver. \p FastMath is whether -ffast-math is
+  /// given too, which implies --use_fast_math.
+  std::vector<std::string> forClang(bool FastMath) const;
+
+private:
+  std::optional<bool> *find(llvm::StringRef Name);
+
+  std::string First;
+  std::optional<bool> UseFastMath, FlushToZero, ExactDivision, ExactRoot, Fuse,
+      LineInfo, DefaultDevice, Ignored;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_CUDA_NVCCFLAGS_H
