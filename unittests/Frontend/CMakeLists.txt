@@ -1,0 +1,7 @@
+kjit_add_test(FrontendTests
+  HeaderPrunerTest.cpp
+  ToolkitTest.cpp
+  USES kjitFrontend)
+target_compile_definitions(FrontendTests PRIVATE
+  KJIT_PRELUDE_DIR="${PROJECT_SOURCE_DIR}/lib/Frontend/CUDA/Prelude"
+  KJIT_CLANG_INCLUDE_DIR="${KJIT_LLVM_LIB_DIR}/clang/22/include")
