@@ -1,0 +1,15 @@
+kjit_add_test(CUDAConformanceTests
+  ../Harness.cpp
+  CooperationTest.cpp
+  CUDAHarness.cpp
+  IntrinsicsTest.cpp
+  LanguageTest.cpp
+  LaunchTest.cpp
+  MathTest.cpp
+  NvccTest.cpp
+  SourcesTest.cpp
+  ToolkitHeadersTest.cpp
+  USES kjit::kjit ${CMAKE_DL_LIBS})
+set_target_properties(CUDAConformanceTests PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "$ORIGIN/../lib")

@@ -1,0 +1,66 @@
+//===- CUDAHarness.h - What the CUDA tests share ----------------*- C++ -*-===//
+#ifndef KJIT_UNITTESTS_CONFORMANCE_CUDA_CUDAHARNESS_H
+#define KJIT_UNITTESTS_CONFORMANCE_CUDA_CUDAHARNESS_H
+
+#include "Conformance/Harness.h"
+
+#include "gmock/gmock.h"
+
+namespace kjit::test {
+
+using Ints = std::vector<int>;
+using Floats = std::vector<float>;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+/// Ends the test as skipped unless a toolkit is installed.
+void requireToolkit();
+
+/// Compiles for \p Arch, and has ptxas check the result if it is installed.
+std::string emitPTX(const std::string &Source, Strings Flags = {},
+                    const std::string &Arch = "sm_90");
+
+/// Compiles for the GPU. Where there is none that can run code for \p MinArch,
+/// checks the PTX instead and ends the test as skipped.
+Module load(const std::vector<Source> &Sources, CompileOptions Options = {},
+            int MinArch = 0);
+Module load(const std::string &Source, Strings Flags = {}, int MinArch = 0);
+
+/// One block of \p Count threads.
+inline Launch threads(int Count) { return Launch().grid(1).block(Count); }
+
+Ints iota(int Count);
+
+/// Expressions for a GPU thread to evaluate, each with its right value.
+class Expressions {
+public:
+  /// \p Tolerance is relative. In \p Text, `v(x)` is x, but not to the
+  /// optimiser.
+  void add(const std::string &Text, long double Expected, double Tolerance = 0);
+
+  /// Evaluates them in order, after the statements \p Setup. `scratch` points
+  /// to 256 zero bytes of global memory.
+  void check(const std::string &Setup = "", Strings Flags = {},
+             int MinArch = 0) const;
+
+private:
+  struct Case {
+    std::string Text;
+    double Expected;
+    double Tolerance;
+  };
+  std::vector<Case> Cases;
+};
+
+/// Joins strings and numbers.
+template <class... Ts> std::string cat(const Ts &...Parts) {
+  std::ostringstream Text;
+  (Text << ... << Parts);
+  return Text.str();
+}
+
+} // namespace kjit::test
+
+#endif // KJIT_UNITTESTS_CONFORMANCE_CUDA_CUDAHARNESS_H
