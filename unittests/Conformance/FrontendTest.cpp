@@ -385,6 +385,11 @@ TEST(FloatRuleTest, FastMathReordersButLeavesTheHostsModeAlone) {
   }
 }
 
+TEST(FloatRuleTest, LaterLevelCancelsOfast) {
+  EXPECT_TRUE(holds("__FAST_MATH__", {"-O2", "-Ofast"}));
+  EXPECT_FALSE(holds("__FAST_MATH__", {"-Ofast", "-O2"}));
+}
+
 TEST(FloatRuleTest, HostsRoundingModeDoesNotReachConstantFolding) {
   const char *Source = "double k(void) { return __builtin_exp(0.7); }";
   const std::string Nearest = emit(KJIT_OUTPUT_IR, Source);
@@ -425,6 +430,66 @@ TEST(OutputTest, IRAndAssemblyNeedNoLink) {
   EXPECT_TRUE(contains(Assembly, "absent"));
   EXPECT_EQ(emit(KJIT_OUTPUT_SIGNATURES, Source), "");
   EXPECT_EQ(emit(KJIT_OUTPUT_CALLABLE, "void k(void) {}"), "");
+}
+
+TEST(OutputTest, CompileDoesNotDependOnTheOneBeforeIt) {
+  struct Sample {
+    const char *Text;
+    Strings Flags = {};
+    bool Compiles = true;
+  };
+  // Each leaves something in a code generator or assembler that is used again.
+  const Sample Samples[] = {
+      {"thread_local int t = 1; double d = 2; int f() { return t + d * 2.5; }"},
+      {"int f() { try { throw 3; } catch (int n) { return n; } }"},
+      {"int g = 4; int f() { return g; }", {"-g"}},
+      {R"(asm(".macro five; mov $5, %eax; .endm; .set N, 5; .data");
+          [[gnu::naked]] int f() { asm("five; ret"); })"},
+      {R"(int f() { int x; asm("mov %0, 6" : "=r"(x)); return x; })",
+       {"-masm=intel"}},
+      {R"(int f() { asm(".code32; .pushsection .x; .cfi_endproc; frob"); return 0; })",
+       {},
+       false},
+      {R"(int f() { asm("jmp .Lnowhere"); return 0; })", {}, false}};
+  auto Outcome = [](const Session &Jit, const Sample &S) {
+    std::string Text;
+    CompileOptions Options = optionsFor("c++", S.Flags);
+    const Error E = errorOf([&] {
+      Text = std::to_string(runF(Jit.compile(S.Text, Options)));
+      Options.output = KJIT_OUTPUT_ASM;
+      Text += Jit.compile(S.Text, Options).text();
+    });
+    EXPECT_EQ(E.status() == KJIT_OK, S.Compiles) << E.what();
+    return Text + E.what();
+  };
+  for (const Sample &Second : Samples) {
+    const std::string Alone = Outcome(Session(), Second);
+    for (const Sample &First : Samples) {
+      const Session Jit;
+      Outcome(Jit, First);
+      EXPECT_EQ(Outcome(Jit, Second), Alone) << "after " << First.Text;
+    }
+  }
+}
+
+TEST(OutputTest, PTXDoesNotDependOnTheCompileBeforeIt) {
+  const char *Sources[] = {
+      R"(__constant__ int table[2] = {1, 2};
+         __global__ void k(int *p) { printf("%d", table[*p]); })",
+      R"(__device__ __noinline__ int g(int x) { return x + 1; }
+         __global__ __launch_bounds__(64) void k(int *p) {
+           __shared__ int s[64];
+           s[threadIdx.x] = g(*p);
+           __syncthreads();
+           *p = s[1];
+         })"};
+  CompileOptions Options = optionsFor("cuda");
+  Options.output = KJIT_OUTPUT_PTX;
+  Options.arch = "sm_90";
+  const Session Used;
+  for (int I : {0, 1, 1, 0, 0})
+    EXPECT_EQ(Used.compile(Sources[I], Options).text(),
+              Session().compile(Sources[I], Options).text());
 }
 
 TEST(OutputTest, PTXIsOnlyForCUDA) {
