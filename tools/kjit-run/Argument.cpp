@@ -43,10 +43,9 @@ Argument::Argument(Type Declared, StringRef Text, ValueReader &Reader) {
   } else if (Element.Kind == KJIT_TYPE_FUNCTION) {
     Value = findFunction(Text, Reader);
   } else if (Element.Kind == KJIT_TYPE_OPAQUE) {
-    throw BadValue(
-        "'" + Element.TypeName +
-        "' is incomplete or no plain data, and cannot be made from " +
-        quote(Text));
+    throw BadValue("'" + Element.TypeName +
+                   "' has no layout that kjit knows, and cannot be made from " +
+                   quote(Text));
   } else if (Declared.isReference()) {
     const Array One = Reader.readOne(Pointee, Text);
     Data.emplace(Element, Extents);

@@ -5,12 +5,14 @@
 #include "Npy.h"
 #include "TextArray.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <csignal>
 #include <unistd.h>
 
 using namespace llvm;
@@ -140,6 +142,10 @@ void saveArray(const Array &Values, StringRef Path) {
     return writeArray(OS, Values, Path);
   }
 
+  // Past a limit on the size of files, let the write fail and be cleaned up.
+  const scope_exit Restore([Previous = std::signal(SIGXFSZ, SIG_IGN)] {
+    std::signal(SIGXFSZ, Previous);
+  });
   // llvm::writeToOutput would take over the signal handlers, and end the
   // process when the disk is full.
   const std::string Temporary = (Target + "." + Twine(getpid()) + ".tmp").str();
@@ -153,7 +159,9 @@ void saveArray(const Array &Values, StringRef Path) {
     std::error_code EC;
     if (Exists)
       EC = sys::fs::setPermissions(FD, Old.permissions());
-    if (EC || (EC = sys::fs::rename(Temporary, Target)))
+    if (!EC)
+      EC = sys::fs::rename(Temporary, Target);
+    if (EC)
       failToWrite(Path, EC.message());
   } catch (...) {
     unlink(Temporary.c_str());

@@ -27,8 +27,8 @@ static bool floatsMatch(const Layout &Type, const char *Got, const char *Want,
     const long double G = toReal(Real, Got + Offset);
     const long double W = toReal(Real, Want + Offset);
     if (std::isfinite(G) && std::isfinite(W)) {
-      Distance = std::hypot(Distance, G - W);
-      Magnitude = std::hypot(Magnitude, W);
+      Distance = Offset == 0 ? std::fabs(G - W) : std::hypot(Distance, G - W);
+      Magnitude = Offset == 0 ? std::fabs(W) : std::hypot(Magnitude, W);
     } else if (G != W && !(std::isnan(G) && std::isnan(W))) {
       return false;
     }
@@ -102,6 +102,9 @@ std::optional<std::string> findDifference(StringRef Name, const Array &Got,
     return (Name + " has shape " + formatShape(Got.shape()) + ", expected " +
             formatShape(Want.shape()))
         .str();
+
+  if (Got.bytes() == Want.bytes())
+    return std::nullopt;
 
   const Comparer Each{Got, Want, Allowed};
   std::string First;

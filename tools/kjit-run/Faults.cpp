@@ -1,7 +1,7 @@
 //===- Faults.cpp - A crash, told in a sentence ---------------------------===//
 #include "Faults.h"
 
-#include "SignalStacks.h"
+#include "Threads.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -165,6 +165,12 @@ static void refuseExit(int Status, StringRef Function) {
   });
 }
 
+[[noreturn]] static void onBareExit(int Status) {
+  refuseExit(Status, "_exit");
+  const Suspect *Who = runningHere();
+  endProcess(Who && Who->OnBareExit ? Who->OnBareExit(Status) : Status);
+}
+
 [[noreturn]] static void onException(const Suspect &Who, StringRef What) {
   flushKernelOutput();
   die(Who, [&](raw_ostream &OS) {
@@ -180,8 +186,7 @@ static void refuseExit(int Status, StringRef Function) {
 void installFaultHandlers(Console &Out) {
   Reporter = &Out;
   OwnProcess = getpid();
-  // Never destroyed, since a static destructor can overflow the stack too.
-  [[maybe_unused]] static const auto *MainStack = new SignalStack;
+  prepareMainThread();
 
   struct sigaction Action{};
   Action.sa_sigaction = onSignal;
@@ -219,9 +224,6 @@ void runSuspect(const Suspect &Who, function_ref<void()> Code) {
 
 // These two run no handlers, so they are replaced instead.
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
-extern "C" void _exit(int Status) {
-  kjit::run::refuseExit(Status, "_exit");
-  kjit::run::endProcess(Status);
-}
+extern "C" void _exit(int Status) { kjit::run::onBareExit(Status); }
 extern "C" void _Exit(int Status) noexcept { _exit(Status); }
 // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

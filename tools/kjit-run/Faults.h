@@ -21,6 +21,9 @@ struct Suspect {
   llvm::ArrayRef<NamedArray> Arrays = {};
   /// Whether calling `exit` is a proper way for it to end.
   bool MayExit = false;
+  /// Takes the place of exit handlers when it calls `_exit`, and gives the
+  /// status to end with.
+  llvm::function_ref<int(int)> OnBareExit = nullptr;
 };
 
 /// Runs \p Code, which may throw kjit's own errors. Throws a Failure if it has

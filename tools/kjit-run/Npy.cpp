@@ -6,7 +6,6 @@
 #include "Scalar.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 
@@ -90,10 +89,16 @@ static Array convertData(const Layout &Element, const NpyHeader &Header,
   Array Result(Element, IsPlain ? groupIntoElements(Header.Extents, Element,
                                                     Wanted.size())
                                 : Header.Extents);
-  if (haveSameBits(Element, Item) && !Item.ByteSwapped &&
+  // The loop below is for the rest, and finds the place of a bad value.
+  if (IsPlain && Element.isNumber() && !Item.ByteSwapped &&
       !Header.FortranOrder) {
-    llvm::copy(Data, Result.at(0));
-    return Result;
+    if (haveSameBits(Element, Item)) {
+      llvm::copy(Data, Result.at(0));
+      return Result;
+    }
+    if (kjit_convert(&Element.DType, Result.at(0), &Item.DType, Data.data(),
+                     Result.count()) == KJIT_OK)
+      return Result;
   }
 
   for (size_t I = 0; I != Result.count(); ++I) {

@@ -4,10 +4,7 @@
 
 #include "Array.h"
 #include "NpyHeader.h"
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace kjit::run {
 

@@ -177,8 +177,17 @@ static const LongOption *findLongOption(StringRef Name) {
 static bool takesNextWord(StringRef Flag) {
   return is_contained({"-D", "-U", "-I", "-L", "-l", "-idirafter", "-imacros",
                        "-include", "-iquote", "-isystem", "-mllvm", "-o",
-                       "-Xclang", "-Xlinker"},
+                       "-rpath", "-Xclang", "-Xlinker"},
                       Flag);
+}
+
+/// Whether it is one of the flags of gcc or nvcc that have two dashes.
+static bool isLongFlag(StringRef Word) {
+  return Word.starts_with("--std=") || Word.starts_with("--sysroot=") ||
+         Word.starts_with("--expt-") ||
+         is_contained({"--fmad", "--ftz", "--prec-div", "--prec-sqrt",
+                       "--use_fast_math"},
+                      Word.split('=').first);
 }
 
 /// Goes by the spelling alone, so that a number out of range is still refused
@@ -226,7 +235,7 @@ private:
 
 void Parser::parseOperand(StringRef Word) {
   const bool NamesFile = Word == "-" || isSource(Word) || isLinkInput(Word);
-  const bool IsNumber = readsAsNumber(Word) && !Word.contains('/');
+  const bool IsNumber = readsAsNumber(Word) && !Opts.Sources.empty();
   if (InArgs || (!NamesFile && (SawArgs || IsNumber))) {
     Opts.Values.push_back(Word.str());
   } else if (isLinkInput(Word)) {
@@ -267,8 +276,9 @@ void Parser::parseLongOption(StringRef Word) {
 
 void Parser::parseFlag(StringRef Word) {
   // The library judges flags, but it would take `-lang` for a library.
-  if (findLongOption(("-" + Word).str()))
-    failUnknown(Word);
+  if (const StringRef Name = Word.split('=').first;
+      findLongOption(("-" + Name).str()))
+    failUnknown(Name);
   Opts.Compile.flags.push_back(Word.str());
   if (!takesNextWord(Word))
     return;
@@ -294,9 +304,7 @@ Options Parser::parse() {
       parseLongOption("--help");
     else if (Word == "-x")
       parseLongOption("--lang");
-    else if (Word.starts_with("--std="))
-      parseFlag(Word.drop_front());
-    else if (Word.starts_with("--"))
+    else if (Word.starts_with("--") && !isLongFlag(Word))
       parseLongOption(Word);
     else
       parseFlag(Word);

@@ -3,10 +3,7 @@
 #define KJIT_TOOLS_KJIT_RUN_PRINTER_H
 
 #include "Array.h"
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace kjit::run {
 

@@ -12,17 +12,21 @@ namespace kjit::run {
 
 namespace {
 struct Ending {
+  /// Does its work once, and not in a forked child.
+  int operator()(int Status) {
+    if (!Finish || getpid() != Process)
+      return Status;
+    return std::exchange(Finish, nullptr)(Status);
+  }
+
   function_ref<int(int)> Finish;
   pid_t Process;
 };
 } // namespace
 
-static void onExit(int Status, void *Opaque) {
-  const auto &End = *static_cast<Ending *>(Opaque);
-  if (getpid() != End.Process)
-    return;
+static void onExit(int Status, void *End) {
   // glibc lets a handler call exit, and goes on with the remaining handlers.
-  if (const int Final = End.Finish(Status); Final != Status)
+  if (const int Final = (*static_cast<Ending *>(End))(Status); Final != Status)
     std::exit(Final);
 }
 
@@ -40,7 +44,7 @@ void runProgram(const Kernel &Main, std::vector<std::string> Words,
   const bool HasStatus = Main.returnType().kind() != KJIT_TYPE_VOID;
   Ending End{Finish, getpid()};
   on_exit(onExit, &End);
-  runSuspect({"the program", {}, /*MayExit=*/true}, [&] {
+  runSuspect({"the program", {}, /*MayExit=*/true, End}, [&] {
     const int Status =
         Entry(static_cast<int>(Words.size()), Argv.data(), environ);
     std::exit(HasStatus ? Status : 0);

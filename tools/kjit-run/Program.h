@@ -9,7 +9,7 @@ namespace kjit::run {
 
 /// Calls \p Main with \p Words as its `argv`, and ends the process as it would.
 ///
-/// Whether it returns or calls `exit`, \p Finish sees its status and gives the
+/// Whether it returns or exits, any \p Finish sees its status and gives the
 /// one to exit with. That happens before the program's static destructors run.
 [[noreturn]] void runProgram(const Kernel &Main, std::vector<std::string> Words,
                              llvm::function_ref<int(int)> Finish);

@@ -4,6 +4,7 @@
 #include "Failure.h"
 #include "llvm/ADT/STLExtras.h"
 
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -66,17 +67,40 @@ template <class T> static Scalar convertFrom(const Layout &To, T Value) {
   return Result;
 }
 
+template <class T> static bool is(const Layout &Type) {
+  constexpr kjit_dtype Native = dtypeOf<T>();
+  return Type.Kind == Native.kind && Type.Size == Native.size &&
+         Type.DType.bits == 0;
+}
+
+template <class T> static Scalar scalarOf(T Value) {
+  Scalar Result;
+  std::memcpy(Result.Bytes, &Value, sizeof Value);
+  return Result;
+}
+
+/// Generators make millions of numbers, mostly of three types.
+template <class T> static Scalar convertQuickly(const Layout &To, T Value) {
+  if (is<double>(To))
+    return scalarOf(static_cast<double>(Value));
+  if (is<float>(To) && std::fabs(Value) <= FLT_MAX)
+    return scalarOf(static_cast<float>(Value));
+  if constexpr (std::is_integral_v<T>)
+    if (is<int>(To) && std::in_range<int>(Value))
+      return scalarOf(static_cast<int>(Value));
+  return convertFrom(To, Value);
+}
+
 Scalar fromInteger(const Layout &To, Int128 Value) {
   if (To.Kind == KJIT_TYPE_POINTER && Value == 0)
     return {};
-  // The library is quickest with the types that hardware has.
   if (Value == static_cast<int64_t>(Value))
-    return convertFrom(To, static_cast<int64_t>(Value));
+    return convertQuickly(To, static_cast<int64_t>(Value));
   return convertFrom(To, Value);
 }
 
 Scalar fromReal(const Layout &To, double Value) {
-  return convertFrom(To, Value);
+  return convertQuickly(To, Value);
 }
 
 template <class T> static T loadAs(const char *Bytes) {
@@ -86,9 +110,9 @@ template <class T> static T loadAs(const char *Bytes) {
 }
 
 long double toReal(const Layout &From, const char *Value) {
-  if (From.Kind == KJIT_TYPE_FLOAT && From.Size == sizeof(float))
+  if (is<float>(From))
     return loadAs<float>(Value);
-  if (From.Kind == KJIT_TYPE_FLOAT && From.Size == sizeof(double))
+  if (is<double>(From))
     return loadAs<double>(Value);
   static constexpr kjit_dtype To = dtypeOf<long double>();
   long double Result;

@@ -7,7 +7,6 @@
 #include "TextTable.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 
@@ -15,11 +14,13 @@ namespace kjit::run {
 
 /// Whether \p Digits is a whole number with \p Mark between its thousands.
 static bool isGrouped(StringRef Digits, StringRef Mark) {
+  if (Digits.size() < 5 || Digits.drop_back(3).take_back(Mark.size()) != Mark)
+    return false;
   SmallVector<StringRef> Groups;
   Digits.ltrim("+-").split(Groups, Mark);
   const StringRef Lead = Groups.front();
-  return Groups.size() > 1 && !Lead.empty() && Lead.size() <= 3 &&
-         Lead.front() != '0' && all_of(Lead, isDigit) &&
+  return !Lead.empty() && Lead.size() <= 3 && Lead.front() != '0' &&
+         all_of(Lead, isDigit) &&
          all_of(drop_begin(Groups), [](StringRef Group) {
            return Group.size() == 3 && all_of(Group, isDigit);
          });
@@ -53,13 +54,20 @@ static char findDecimalMark(const TextTable &Table) {
   if (Found)
     return Found;
 
-  // Semicolons come from where a point marks thousands. If every number has a
-  // point, though, a program printed three decimals.
-  auto HasPoint = [](StringRef Cell) { return Cell.contains('.'); };
-  const bool PointsAreSuspect =
-      Table.Separator == ';' && !all_of(Table.Cells, HasPoint);
+  // A point is a decimal point, unless its column also has numbers without one
+  // and something else is odd: semicolons, which come from where a point marks
+  // thousands, or a last zero that only a fixed format would have kept.
+  const bool HasSemicolons = Table.Separator == ';';
+  const size_t Columns =
+      HasSemicolons || Table.Lines.size() == 1 ? 1 : Table.Width;
+  std::vector<bool> HasWholeNumber(Columns);
   for (const auto [Index, Cell] : enumerate(Table.Cells))
-    if (isGrouped(Cell, ",") || (PointsAreSuspect && isGrouped(Cell, ".")))
+    if (all_of(Cell.ltrim("+-"), isDigit))
+      HasWholeNumber[Index % Columns] = true;
+  for (const auto [Index, Cell] : enumerate(Table.Cells))
+    if (isGrouped(Cell, ",") ||
+        (HasWholeNumber[Index % Columns] && isGrouped(Cell, ".") &&
+         (HasSemicolons || Cell.ends_with("0"))))
       throw BadValue(Table.locate(Index) + ", " + quote(Cell) +
                      " could have a decimal mark or a thousands separator; "
                      "write it without one, or with a fourth decimal");
@@ -72,7 +80,7 @@ static std::string normalize(StringRef Cell, char DecimalMark) {
   const StringRef Whole = Cell.take_front(Cell.find(DecimalMark));
   for (StringRef Mark : {DecimalMark == '.' ? "," : ".", "'", "_", "\u00A0",
                          "\u2009", "\u2019", "\u202F"}) {
-    if (Whole.contains(Mark) && isGrouped(Whole, Mark)) {
+    if (isGrouped(Whole, Mark)) {
       for (StringRef Group : split(Whole, Mark))
         Text += Group;
       Cell = Cell.drop_front(Whole.size());

@@ -67,6 +67,7 @@ private:
   bool holdsOnlyValues(StringRef Line) const;
   char guessSeparator(ArrayRef<Row> Rows) const;
   size_t findFirstData(ArrayRef<Row> Rows) const;
+  void refuseDoubtfulHeading(const Row &Heading, const Row &First) const;
   void refuseDecimalCommas(ArrayRef<Row> Above, ArrayRef<Row> Data) const;
 
   const TableHints &Hints;
@@ -84,7 +85,7 @@ static bool isSpreadsheetError(StringRef Text) {
 }
 
 static StringRef dropComment(StringRef Line) {
-  if (Line.ltrim().starts_with("%"))
+  if (Line.ltrim().starts_with("%") || Line.starts_with("```"))
     return {};
   for (size_t I = 0; I != Line.size(); ++I) {
     const StringRef Rest = Line.drop_front(I);
@@ -116,7 +117,9 @@ static std::vector<Row> splitLines(StringRef Text) {
 
 /// Lenient, so that a damaged number is refused and not skipped as a heading.
 bool Splitter::isMeantAsValue(StringRef Cell) const {
-  if (is_contained(Hints.ValueNames, Cell) || isSpreadsheetError(Cell))
+  const bool IsFullWidthDigit = Cell >= "\uFF10" && Cell < "\uFF1A";
+  if (is_contained(Hints.ValueNames, Cell) || isSpreadsheetError(Cell) ||
+      IsFullWidthDigit)
     return true;
   Cell = Cell.drop_while([](char C) { return !isAlnum(C) && C != '_'; });
   return !Cell.empty() && (isDigit(Cell.front()) ||
@@ -154,7 +157,7 @@ char Splitter::guessSeparator(ArrayRef<Row> Rows) const {
       Quoted ^= C == '"';
       if (Quoted || !isASCII(C))
         continue;
-      Seen[static_cast<size_t>(C)] = true;
+      Seen[static_cast<unsigned char>(C)] = true;
       const bool AfterDigit = I != 0 && isDigit(Line[I - 1]);
       const bool BeforeDigit = I + 1 != Line.size() && isDigit(Line[I + 1]);
       SeenLoneComma |= C == ',' && !(AfterDigit && BeforeDigit);
@@ -215,6 +218,18 @@ size_t Splitter::findFirstData(ArrayRef<Row> Rows) const {
       First = &Each;
   }
   return First - Rows.begin();
+}
+
+/// Atop a single column, nothing tells `about 15` from `Sensor 1`.
+void Splitter::refuseDoubtfulHeading(const Row &Heading,
+                                     const Row &First) const {
+  SmallVector<StringRef> Words;
+  SplitString(Heading.Text, Words);
+  if (First.end() == 1 && Heading.end() == 1 &&
+      Heading.Line + 1 == First.Line && isMeantAsValue(Words.back()))
+    throw BadValue(
+        "at line " + Twine(Heading.Line) + ", " + quote(Heading.Text) +
+        " could be a heading or a damaged number; put # before a heading");
 }
 
 /// Lines such as `1,5` are two columns of whole numbers in a CSV file, unless
@@ -311,13 +326,19 @@ TextTable Splitter::split(StringRef Text) {
     Rows.erase(Rows.begin());
   const char Separator = IsDeclared ? Declared.front() : guessSeparator(Rows);
 
-  for (Row &Each : Rows)
+  for (Row &Each : Rows) {
+    // This is how a CSV writer tells an empty cell from an empty line.
+    if (Each.Text == R"("")")
+      throw BadValue("at line " + Twine(Each.Line) + ", a value is missing");
     splitCells(Each, Separator);
+  }
   llvm::erase_if(Rows, [](const Row &Each) { return Each.end() == 0; });
 
   const size_t First = findFirstData(Rows);
   const ArrayRef<Row> Above = ArrayRef(Rows).take_front(First);
   const ArrayRef<Row> Data = ArrayRef(Rows).drop_front(First);
+  if (!Above.empty())
+    refuseDoubtfulHeading(Above.back(), Data.front());
   if (Separator == ',' && !IsDeclared)
     refuseDecimalCommas(Above, Data);
   return makeTable(Above, Data, Separator);

@@ -365,8 +365,11 @@ Array ValueReader::generate(const Layout &Element, StringRef Name,
   return Result;
 }
 
-static Array makeString(const Layout &Element, StringRef Text) {
-  Array Result(Element, {Text.size() + 1});
+/// As in C, zeros fill what is left of an array whose size is known.
+static Array makeString(const Layout &Element, StringRef Text,
+                        const std::optional<Shape> &Known) {
+  const size_t Room = Known ? countElements(*Known, 1) : 0;
+  Array Result(Element, {std::max(Text.size() + 1, Room)});
   llvm::copy(Text, Result.at(0));
   return Result;
 }
@@ -385,7 +388,7 @@ Array ValueReader::read(const Layout &Element, const Syntax &Value,
   if (isGeneratorName(Value.Text))
     return generate(Element, Value.Text, {}, Known);
   if (Value.Kind == Syntax::String && Element.isCharacter())
-    return makeString(Element, Value.Contents);
+    return makeString(Element, Value.Contents, Known);
 
   const bool IsOneWanted = Known && countElements(*Known, Element.Size) == 1;
   if (IsOneWanted || (Value.Kind == Syntax::Record && !Element.isNumber()))
@@ -410,7 +413,7 @@ static bool isBareString(StringRef Text) {
 Array ValueReader::readArray(const Layout &Element, StringRef Text,
                              const std::optional<Shape> &Known) {
   if (Element.Kind == KJIT_TYPE_CHAR && isBareString(Text))
-    return makeString(Element, Text);
+    return makeString(Element, Text, Known);
   return read(Element, parseSyntax(Text), Known);
 }
 

@@ -44,14 +44,13 @@ NamedArray Checks::resolve(StringRef Option, const std::string &Name) {
   const kjit_global *Found = nullptr;
   if (kjit_module_find_global(Owner.handle(), Name.c_str(), &Found) !=
       KJIT_OK) {
-    std::string Why =
-        "it is not an array argument, and " + std::string(kjit_error_message());
-    if (Name == "return")
-      Why = "the kernel returns nothing";
-    if (!Known.empty())
-      Why += "\nnote: the call has " + join(Known, ", ");
+    const std::string Why = Name == "return"
+                                ? "the kernel returns nothing"
+                                : "that is no array argument and no variable";
     throw Failure(FailureKind::Usage,
-                  Option + " names '" + Name + "', but " + Why);
+                  Option + " names '" + Name + "', but " + Why +
+                      (Known.empty() ? "" : "; the call has ") +
+                      join(Known, ", "));
   }
   const Global Source = Owner.global(Name);
   const Layout Whole(Source.type());

@@ -60,13 +60,17 @@ static void runAsKernel(Console &Out, const Options &Opts, const Build &Built) {
   Checks After(Built.module(), Named, Opts);
   std::vector<std::string> Words = Opts.Values;
   Words.insert(Words.begin(), Opts.Sources.front());
-  runProgram(Main, std::move(Words), [&](int Status) {
+  auto Finish = [&](int Status) {
     std::memcpy(Returned.at(0), &Status, sizeof Status);
     return statusOf(Out, [&] {
       conclude(Out, Built, Main, Named, After);
       return Status;
     });
-  });
+  };
+  // With nothing asked, not even the program's buffers are touched.
+  if (!Out.isJSON() && Opts.Saves.empty() && Opts.Expectations.empty())
+    runProgram(Main, std::move(Words), nullptr);
+  runProgram(Main, std::move(Words), Finish);
 }
 
 static void compileAndRun(Console &Out, const Options &Opts) {

@@ -2,6 +2,8 @@
 #include "ArrayFile.h"
 #include "Reading.h"
 
+#include <sys/resource.h>
+
 using namespace kjit::run;
 using namespace std::string_literals;
 
@@ -135,6 +137,7 @@ TEST_F(ArrayFile, TextAsPeopleSaveIt) {
                 "2"s),
             "[1.0, 2.0]");
   EXPECT_EQ(csv("1,2\n3,4\n"), "[[1.0, 2.0], [3.0, 4.0]]");
+  EXPECT_EQ(csv("1\t2.000\n2\t4.250\n"), "[[1.0, 2.0], [2.0, 4.25]]");
   EXPECT_EQ(csv("1.000;2.125\n"), "[1.0, 2.125]");
   EXPECT_EQ(csv("x\nNaN\n-Inf\n"), "[nan, -inf]");
   EXPECT_EQ(load("double", "A.TXT", "1,5 2,5\n"), "[1.5, 2.5]");
@@ -158,6 +161,10 @@ TEST_F(ArrayFile, TextThatIsBrokenOrAmbiguous) {
   EXPECT_THAT(csv("1\n2\ntotal\n"), refused("line 3"));
   EXPECT_THAT(csv("1,234;2\n"), refused("thousands separator"));
   EXPECT_THAT(csv("1.234;2\n"), refused("thousands separator"));
+  EXPECT_THAT(csv("1\t2.000\n3\t4\n"), refused("thousands separator"));
+  EXPECT_THAT(csv("1\n\"\"\n2\n"), refused("line 2, a value is missing"));
+  EXPECT_THAT(csv("about 15\n2\n"), refused("heading or a damaged number"));
+  EXPECT_THAT(csv("\uFF11\n2\n"), refused("line 1"));
   EXPECT_THAT(csv("1,5;2.5\n"), refused("disagree"));
   EXPECT_THAT(csv("value\n1,5\n2,5\n"), refused("decimal comma"));
   EXPECT_THAT(csv("1,05\n2,5\n"), refused("decimal comma"));
@@ -209,6 +216,22 @@ TEST_F(ArrayFile, SavingGoesThroughALink) {
   ASSERT_FALSE(llvm::sys::fs::create_link("real.txt", "link.txt"));
   saveArray(array("int", "[7]"), "link.txt");
   EXPECT_EQ(read("real.txt"), "7\n");
+}
+
+TEST_F(ArrayFile, FailedSaveKeepsTheOldFile) {
+  write("a.npy", "old");
+  const Array Values = array("int", "iota:1000");
+  rlimit Usual{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &Usual), 0);
+  const rlimit Small{512, Usual.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &Small), 0);
+  EXPECT_THROW(saveArray(Values, "a.npy"), BadValue);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &Usual), 0);
+
+  EXPECT_EQ(read("a.npy"), "old");
+  std::error_code EC;
+  EXPECT_EQ(llvm::sys::fs::directory_iterator(".", EC).increment(EC),
+            llvm::sys::fs::directory_iterator());
 }
 
 TEST_F(ArrayFile, UnsavableIsKnownInAdvance) {

@@ -216,7 +216,7 @@ TEST_F(KjitRun, StopsEarlyOnRequest) {
             "void saxpy(int n, float a, const float *x, float *y)\n");
   EXPECT_EQ(
       member(output("- --describe --json",
-                    "long f(int n, const float a[n], int *p);"
+
                     "long f(int n, const float a[n], int *p) { return ++*p; }"),
              "kernels"),
       R"j([{"name":"f","params":[)j"
@@ -291,6 +291,8 @@ TEST_F(KjitRun, Globals) {
             "return = 15\n");
   EXPECT_EQ(read("t.csv"), "15,1\n2,3\n");
   EXPECT_EQ(read("r.txt"), "15\n");
+  output("- --global s=abc --expect s=xbc",
+         "char s[8]; void f(void) { *s = 'x'; }");
   EXPECT_TRUE(failed(run("k.c --expect total=1"), 1, "total is 0, expected 1"));
   EXPECT_TRUE(failed(run("k.c --global scale=2.5"), 2, "'scale'"));
   EXPECT_TRUE(failed(run("k.c --global table=iota:5"), 2, "table"));
@@ -321,9 +323,25 @@ TEST_F(KjitRun, RunsMainAsAProgram) {
   EXPECT_EQ(Exits.Err, "p.cpp\natexit\ndestructor\n");
 
   EXPECT_TRUE(failed(run("p.cpp --expect return=0"), 1, "return is 7"));
+  EXPECT_TRUE(failed(
+      run("- --expect return=1", "void _Exit(int); int main() { _Exit(0); }"),
+      1, "return is 0"));
   EXPECT_EQ(output("p.cpp --kernel helper"), "return = 9\ndestructor\n");
   EXPECT_TRUE(failed(run("-", "int main() { __builtin_trap(); }"), 4,
                      "the program crashed"));
+}
+
+TEST_F(KjitRun, ThreadsMayOutliveMain) {
+  EXPECT_EQ(output("-", R"(
+    #include <pthread.h>
+    #include <stdio.h>
+    static void *work(void *text) { puts(text); pthread_exit(NULL); }
+    int main(void) {
+      pthread_t thread;
+      pthread_create(&thread, NULL, work, "done");
+      pthread_exit(NULL);
+    })"),
+            "done\n");
 }
 
 //===- Faults -------------------------------------------------------------===//

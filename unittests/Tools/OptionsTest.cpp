@@ -31,6 +31,13 @@ TEST(Options, SortsWords) {
               ElementsAre("-1", "-.5", "-inf", "x.c", "2", "--json", "-v"));
 }
 
+TEST(Options, TellsFilesFromNumbers) {
+  const Options Opts = parseOptions({"1.txt", "2mm.c", "3", "--std=c11"});
+  EXPECT_THAT(Opts.Sources, ElementsAre("1.txt", "2mm.c"));
+  EXPECT_THAT(Opts.Values, ElementsAre("3"));
+  EXPECT_THAT(Opts.Compile.flags, ElementsAre("--std=c11"));
+}
+
 TEST(Options, ReadsNumbersAndAssignments) {
   const Options Opts = parseOptions({"-", "--size", "1e3,2", "--shared=0x100",
                                      "--seed", "18446744073709551615",
