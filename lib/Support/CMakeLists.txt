@@ -1,6 +1,7 @@
 kjit_add_library(kjitSupport
   Diagnostic.cpp
   Error.cpp
+  ForkGate.cpp
   Guard.cpp
   IRDiagnostics.cpp
   LLVMSetup.cpp

@@ -7,11 +7,11 @@
 
 #include "Support/Guard.h"
 #include "Support/Error.h"
+#include "Support/ForkGate.h"
 #include "llvm/Support/Errno.h"
 
 #include <cfenv>
 #include <optional>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 #include <utility>
@@ -59,25 +59,6 @@ public:
 private:
   static constexpr size_t Largest = 1 << 30, Smallest = 1 << 24;
   static constexpr size_t GuardBytes = 1 << 16, KeptBytes = 1 << 19;
-};
-
-/// Compiles hold this lock as readers, and fork() as the writer.
-class ForkGate {
-public:
-  ForkGate() {
-    [[maybe_unused]] static int Registered = pthread_atfork(
-        [] { pthread_rwlock_wrlock(&Lock); },
-        [] { pthread_rwlock_unlock(&Lock); }, [] { Lock = Unlocked; });
-    pthread_rwlock_rdlock(&Lock);
-  }
-  ForkGate(const ForkGate &) = delete;
-  ~ForkGate() { pthread_rwlock_unlock(&Lock); }
-
-private:
-  // Preferring the writer keeps overlapping compiles from starving a fork.
-  static constexpr pthread_rwlock_t Unlocked =
-      PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-  static inline pthread_rwlock_t Lock = Unlocked;
 };
 
 struct GuardedRun {

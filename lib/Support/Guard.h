@@ -12,8 +12,8 @@ namespace kjit {
 /// It runs on this thread, but on a stack deep enough for generated code, and
 /// in the default floating-point mode. If it calls abandonCompile(), as LLVM's
 /// fatal errors do, what it had allocated is leaked and a compile error is
-/// returned. So it must not hold a lock across a call into LLVM. fork() waits
-/// until no compile is running, since the child would inherit its locks.
+/// returned. So it must not hold a lock across a call into LLVM. It holds a
+/// ForkGate.
 llvm::Error runGuarded(llvm::function_ref<llvm::Error()> Compile);
 
 /// Makes this thread's runGuarded() fail with \p Reason. Returns only if there

@@ -25,8 +25,10 @@ class CPUDevice : public Device {
 
   Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
                                               Imports From) override {
-    return linkIntoProcess(A, std::move(From));
+    return linkIntoProcess(A, std::move(From), Arena);
   }
+
+  std::shared_ptr<PageArena> Arena = std::make_shared<PageArena>();
 };
 
 class CPUBackend : public Backend {

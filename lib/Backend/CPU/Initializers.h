@@ -2,13 +2,13 @@
 #ifndef KJIT_LIB_BACKEND_CPU_INITIALIZERS_H
 #define KJIT_LIB_BACKEND_CPU_INITIALIZERS_H
 
-#include "llvm/ExecutionEngine/Orc/LinkGraphLinkingLayer.h"
+#include "Backend/CPU/LinkPlugin.h"
 
 namespace kjit {
 
 /// Finds the `.init_array` and `.fini_array` entries of every object that is
 /// linked: the module's own, and the members of archives.
-class Initializers : public llvm::orc::LinkGraphLinkingLayer::Plugin {
+class Initializers : public LinkPlugin {
 public:
   /// Runs the constructors, after registering the destructors to run at exit or
   /// at `__cxa_finalize(Handle)`. Call it once, when the link is complete.
@@ -17,17 +17,6 @@ public:
   void modifyPassConfig(llvm::orc::MaterializationResponsibility &,
                         llvm::jitlink::LinkGraph &,
                         llvm::jitlink::PassConfiguration &Config) override;
-  llvm::Error
-  notifyFailed(llvm::orc::MaterializationResponsibility &) override {
-    return llvm::Error::success();
-  }
-  llvm::Error notifyRemovingResources(llvm::orc::JITDylib &,
-                                      llvm::orc::ResourceKey) override {
-    return llvm::Error::success();
-  }
-  void notifyTransferringResources(llvm::orc::JITDylib &,
-                                   llvm::orc::ResourceKey,
-                                   llvm::orc::ResourceKey) override {}
 
 private:
   struct Table {

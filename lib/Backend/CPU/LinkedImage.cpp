@@ -1,13 +1,17 @@
 //===- LinkedImage.cpp - An object file, linked by ORC --------------------===//
 
 #include "Backend/CPU/LinkedImage.h"
+#include "Backend/CPU/ImageMemory.h"
 #include "Backend/CPU/Initializers.h"
 #include "Backend/CPU/LibrarySearch.h"
 #include "Backend/CPU/ProcessSymbols.h"
 #include "Support/Error.h"
+#include "Support/ForkGate.h"
+#include "Support/Guard.h"
 #include "Support/Resources.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/ExecutionEngine/JITLink/x86_64.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/EHFrameRegistrationPlugin.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
@@ -66,16 +70,44 @@ private:
   std::unique_ptr<StaticLibraryDefinitionGenerator> Archive;
 };
 
+/// LLVM 22 puts _GLOBAL_OFFSET_TABLE_ at address 0 if the table is empty, which
+/// is out of reach for the medium code model. This gives it an entry.
+class NonEmptyGOT : public LinkPlugin {
+  void modifyPassConfig(MaterializationResponsibility &, jitlink::LinkGraph &,
+                        jitlink::PassConfiguration &Config) override {
+    Config.PostPrunePasses.emplace_back([](jitlink::LinkGraph &G) {
+      using namespace jitlink::x86_64;
+      jitlink::Section *GOT =
+          G.findSectionByName(GOTTableManager::getSectionName());
+      if (GOT && GOT->empty() &&
+          G.findExternalSymbolByName(G.intern("_GLOBAL_OFFSET_TABLE_")))
+        createAnonymousPointer(G, *GOT);
+      return Error::success();
+    });
+  }
+};
+
+/// The linker's side of an image, which holds its memory and unwind tables.
 /// Each image has an ORC session to itself. That costs microseconds, and in
 /// return images share no names and no locks.
+struct Linker {
+  explicit Linker(std::unique_ptr<ExecutorProcessControl> Process)
+      : Session(std::move(Process)), Layer(Session),
+        Dylib(Session.createBareJITDylib("module")) {}
+  ~Linker() { consumeError(Session.endSession()); }
+
+  ExecutionSession Session;
+  ObjectLinkingLayer Layer;
+  JITDylib &Dylib;
+};
+
 class LinkedImage : public LoadedImage {
 public:
-  LinkedImage(std::unique_ptr<ExecutorProcessControl> Process, Imports From)
-      : From(std::move(From)), Session(std::move(Process)), Layer(Session),
-        Dylib(Session.createBareJITDylib("module")) {}
+  explicit LinkedImage(Imports From) : From(std::move(From)) {}
   ~LinkedImage() override;
 
-  Error link(const Artifact &A);
+  Error link(StringRef Object, std::vector<LinkInput> Inputs,
+             std::shared_ptr<PageArena> Arena);
   void initialize() { Inits->run(handle()); }
 
   /// Set if the image must stay for as long as the process.
@@ -90,7 +122,8 @@ private:
   }
 
   void addGenerator(AddressGenerator::FindFn Find) {
-    Dylib.addGenerator(std::make_unique<AddressGenerator>(std::move(Find)));
+    ORC->Dylib.addGenerator(
+        std::make_unique<AddressGenerator>(std::move(Find)));
   }
   void *findImport(const std::string &Name) const;
   Error addObject(std::unique_ptr<MemoryBuffer> Object);
@@ -103,9 +136,7 @@ private:
 
   Imports From;
   SmallVector<std::string> Problems;
-  ExecutionSession Session;
-  ObjectLinkingLayer Layer;
-  JITDylib &Dylib;
+  std::unique_ptr<Linker> ORC;
   std::shared_ptr<Initializers> Inits = std::make_shared<Initializers>();
   /// What the objects define, first by name alone and then with addresses.
   SymbolLookupSet ToLink;
@@ -116,7 +147,8 @@ private:
 
 LinkedImage::~LinkedImage() {
   abi::__cxa_finalize(handle());
-  consumeError(Session.endSession());
+  ForkGate Gate;
+  ORC.reset();
 }
 
 void *LinkedImage::findImport(const std::string &Name) const {
@@ -129,7 +161,7 @@ void *LinkedImage::findImport(const std::string &Name) const {
 }
 
 Error LinkedImage::addObject(std::unique_ptr<MemoryBuffer> Object) {
-  auto Symbols = getObjectFileInterface(Session, *Object);
+  auto Symbols = getObjectFileInterface(ORC->Session, *Object);
   if (!Symbols)
     return Symbols.takeError();
   // ORC links an object when one of its symbols is looked up.
@@ -137,7 +169,7 @@ Error LinkedImage::addObject(std::unique_ptr<MemoryBuffer> Object) {
     ToLink.add(Name, Flags.hasMaterializationSideEffectsOnly()
                          ? SymbolLookupFlags::WeaklyReferencedSymbol
                          : SymbolLookupFlags::RequiredSymbol);
-  return Layer.add(Dylib, std::move(Object), std::move(*Symbols));
+  return ORC->Layer.add(ORC->Dylib, std::move(Object), std::move(*Symbols));
 }
 
 Error LinkedImage::addInput(LinkInput Input) {
@@ -145,10 +177,10 @@ Error LinkedImage::addInput(LinkInput Input) {
     return addObject(std::move(Object->Bytes));
   if (auto *Archive = std::get_if<ArchiveInput>(&Input)) {
     auto Members = StaticLibraryDefinitionGenerator::Create(
-        Layer, std::move(Archive->Bytes));
+        ORC->Layer, std::move(Archive->Bytes));
     if (!Members)
       return Members.takeError();
-    Dylib.addGenerator(std::move(*Members));
+    ORC->Dylib.addGenerator(std::move(*Members));
     return Error::success();
   }
   SharedLibrary Library = std::get<SharedLibrary>(Input);
@@ -175,34 +207,42 @@ void LinkedImage::noteProblem(Error E) {
       [&](const ErrorInfoBase &Other) { Problems.push_back(Other.message()); });
 }
 
-Error LinkedImage::link(const Artifact &A) {
-  Expected<std::vector<LinkInput>> Inputs = openLinkInputs(A.Link);
-  if (!Inputs)
-    return Inputs.takeError();
-  auto Unwinding = EHFrameRegistrationPlugin::Create(Session);
+Error LinkedImage::link(StringRef Object, std::vector<LinkInput> Inputs,
+                        std::shared_ptr<PageArena> Arena) {
+  auto Self = SelfExecutorProcessControl::Create(
+      nullptr, std::make_unique<InPlaceTaskDispatcher>(),
+      std::make_unique<ImageMemory>(std::move(Arena)));
+  if (!Self)
+    return Self.takeError();
+  ORC = std::make_unique<Linker>(std::move(*Self));
+  auto Unwinding = EHFrameRegistrationPlugin::Create(ORC->Session);
   if (!Unwinding)
     return Unwinding.takeError();
-  Layer.addPlugin(std::move(*Unwinding));
-  Layer.addPlugin(Inits);
-  Session.setErrorReporter([this](Error E) { noteProblem(std::move(E)); });
+  ORC->Layer.addPlugin(std::move(*Unwinding));
+  ORC->Layer.addPlugin(Inits);
+  ORC->Layer.addPlugin(std::make_shared<NonEmptyGOT>());
+  ORC->Session.setErrorReporter([this](Error E) { noteProblem(std::move(E)); });
 
-  noteProblem(addObject(MemoryBuffer::getMemBuffer(A.Image, "the module")));
+  noteProblem(addObject(MemoryBuffer::getMemBuffer(Object, "the module")));
   addGenerator([this](const std::string &Name) { return findImport(Name); });
-  for (LinkInput &Input : *Inputs)
+  for (LinkInput &Input : Inputs)
     noteProblem(addInput(std::move(Input)));
   addGenerator([this](const std::string &Name) { return Process.find(Name); });
-  Dylib.addGenerator(std::make_unique<BuiltinsGenerator>(Layer));
+  ORC->Dylib.addGenerator(std::make_unique<BuiltinsGenerator>(ORC->Layer));
 
   if (Problems.empty()) {
     ToLink.removeDuplicates();
-    Expected<SymbolMap> Linked = Session.lookup(
-        {{&Dylib, JITDylibLookupFlags::MatchAllSymbols}}, std::move(ToLink));
-    if (Linked) {
+    Expected<SymbolMap> Linked = ORC->Session.lookup(
+        {{&ORC->Dylib, JITDylibLookupFlags::MatchAllSymbols}},
+        std::move(ToLink));
+    if (!Linked)
+      noteProblem(Linked.takeError());
+    // The lookup can succeed although an archive member has failed.
+    if (Linked && Problems.empty()) {
       for (const auto &[Name, Definition] : *Linked)
         Defined[*Name] = Definition.toPtr<void *>();
       return Error::success();
     }
-    noteProblem(Linked.takeError());
   }
   sort(Problems);
   Problems.erase(unique(Problems), Problems.end());
@@ -226,15 +266,18 @@ Expected<EntryPoint> LinkedImage::entryPoint(const Signature &Kernel) {
   return Entry;
 }
 
-Expected<std::shared_ptr<LoadedImage>> kjit::linkIntoProcess(const Artifact &A,
-                                                             Imports From) {
-  auto Process = SelfExecutorProcessControl::Create(
-      nullptr, std::make_unique<InPlaceTaskDispatcher>());
-  if (!Process)
-    return Process.takeError();
-  auto Image =
-      std::make_shared<LinkedImage>(std::move(*Process), std::move(From));
-  if (Error E = Image->link(A))
+Expected<std::shared_ptr<LoadedImage>>
+kjit::linkIntoProcess(const Artifact &A, Imports From,
+                      std::shared_ptr<PageArena> Arena) {
+  // The libraries' constructors and the module's own run unguarded: they may
+  // fork, or compile.
+  Expected<std::vector<LinkInput>> Inputs = openLinkInputs(A.Link);
+  if (!Inputs)
+    return Inputs.takeError();
+  auto Image = std::make_shared<LinkedImage>(std::move(From));
+  if (Error E = runGuarded([&] {
+        return Image->link(A.Image, std::move(*Inputs), std::move(Arena));
+      }))
     return E;
   if (Image->Process.hasThreadDestructors())
     Image->Pin = Image;

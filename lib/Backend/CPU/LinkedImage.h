@@ -3,6 +3,7 @@
 #define KJIT_LIB_BACKEND_CPU_LINKEDIMAGE_H
 
 #include "Backend/Backend.h"
+#include "Backend/CPU/PageArena.h"
 
 namespace kjit {
 
@@ -11,8 +12,9 @@ namespace kjit {
 /// A symbol that it does not define is looked for in \p From, then in the
 /// objects, archives and libraries of its flags, the process, the run-time
 /// libraries, and compiler-rt's builtins.
-llvm::Expected<std::shared_ptr<LoadedImage>> linkIntoProcess(const Artifact &A,
-                                                             Imports From);
+llvm::Expected<std::shared_ptr<LoadedImage>>
+linkIntoProcess(const Artifact &A, Imports From,
+                std::shared_ptr<PageArena> Arena);
 
 } // namespace kjit
 

@@ -1,0 +1,19 @@
+//===- ForkGate.h - Keeping fork() away from held locks ---------*- C++ -*-===//
+#ifndef KJIT_LIB_SUPPORT_FORKGATE_H
+#define KJIT_LIB_SUPPORT_FORKGATE_H
+
+namespace kjit {
+
+/// While one of these lives, fork() in another thread waits. So a child never
+/// inherits a lock of kjit's, LLVM's or the unwinder's that it cannot release.
+/// Any number of threads may hold one, but each only one at a time.
+class ForkGate {
+public:
+  ForkGate();
+  ForkGate(const ForkGate &) = delete;
+  ~ForkGate();
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_SUPPORT_FORKGATE_H
