@@ -5,6 +5,7 @@
 #include "Frontend/FileSystem.h"
 #include "Support/Error.h"
 #include "Support/Resources.h"
+#include "clang/Basic/TargetInfo.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/ADT/StringExtras.h"
@@ -52,6 +53,12 @@ static Expected<Invocation> runDriver(ArrayRef<std::string> Words,
   std::shared_ptr<clang::CompilerInvocation> CI = clang::createInvocation(
       to_vector(map_range(Words, [](auto &Word) { return Word.c_str(); })),
       Opts);
+  // The driver leaves the names of processors and features for this to check.
+  if (CI && !Collector.getNumErrors()) {
+    clang::TargetOptions Copy = CI->getTargetOpts();
+    IntrusiveRefCntPtr Checked(
+        clang::TargetInfo::CreateTargetInfo(*Opts.Diags, Copy));
+  }
   if (Collector.getNumErrors())
     return failWithDiagnostics(KJIT_ERROR_USAGE, Collector.take());
   if (!CI)

@@ -7,9 +7,12 @@
 #include "clang/AST/GlobalDecl.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/CodeGen/ModuleBuilder.h"
+#include "clang/Parse/Parser.h"
 #include "clang/Sema/Sema.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <set>
 
 using namespace clang;
 using namespace kjit;
@@ -66,10 +69,28 @@ void Introspector::markUsed(FunctionDecl &Function) {
   S.MarkFunctionReferenced(Function.getLocation(), &Function);
 }
 
+/// As specialize(), but the name of a template may leave out its namespaces.
+static SmallVector<FunctionDecl *> findOrSpecialize(Parser &P, StringRef Name) {
+  SmallVector<FunctionDecl *> Found = specialize(P, Name);
+  size_t ArgsStart = Name.find('<');
+  if (!Found.empty() || ArgsStart == StringRef::npos)
+    return Found;
+  std::set<std::string> Templates;
+  forEachDeclaration(*P.getActions().getASTContext().getTranslationUnitDecl(),
+                     [&](NamedDecl &D) {
+                       if (isa<FunctionTemplateDecl>(D) &&
+                           isNamedBy(D, Name.take_front(ArgsStart)))
+                         Templates.insert(sourceNameOf(D).Qualified);
+                     });
+  for (const std::string &Template : Templates)
+    Found.append(specialize(P, Template + Name.substr(ArgsStart).str()));
+  return Found;
+}
+
 void Introspector::resolveRequests(Parser &P, ArrayRef<std::string> Instances) {
   auto Instantiate = [&](StringRef Query, bool IsRequest) {
     auto [Name, Params] = SourceName::splitOverload(Query);
-    for (FunctionDecl *Function : specialize(P, Name)) {
+    for (FunctionDecl *Function : findOrSpecialize(P, Name)) {
       SourceName Spelled = sourceNameOf(*Function);
       Spelled.Aliases = {Name.str()};
       if (!isCallable(*Function) || !Spelled.rank(Query))

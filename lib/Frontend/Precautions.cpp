@@ -3,8 +3,12 @@
 #include "Frontend/Precautions.h"
 #include "Frontend/DiagnosticCollector.h"
 #include "Support/Guard.h"
+#include "clang/AST/DeclBase.h"
+#include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
@@ -27,6 +31,25 @@ void kjit::disarmPragmas(Preprocessor &PP) {
   // A handler replaces the one of its name, and the preprocessor owns it.
   for (StringRef Name : {"__debug", "module"})
     PP.AddPragmaHandler("clang", new RefusedPragma(Name));
+}
+
+void kjit::checkIntrinsics(const llvm::Module &M, CodeGenerator &CodeGen,
+                           DiagnosticsEngine &Diags) {
+  for (const llvm::GlobalValue &Value : M.global_values()) {
+    const Decl *Labelled = Value.getName().starts_with("llvm.")
+                               ? CodeGen.GetDeclForMangledName(Value.getName())
+                               : nullptr;
+    if (!Labelled)
+      continue;
+    std::string Problems;
+    llvm::raw_string_ostream OS(Problems);
+    if (llvm::verifyModule(M, &OS))
+      Diags.Report(Labelled->getLocation(),
+                   Diags.getCustomDiagID(DiagnosticsEngine::Error,
+                                         "a name of LLVM's is misused: %0"))
+          << StringRef(Problems).split('\n').first;
+    return;
+  }
 }
 
 /// The phases after the parser take up to eight times its stack.

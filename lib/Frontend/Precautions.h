@@ -4,7 +4,13 @@
 
 #include "llvm/ADT/SmallVector.h"
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace clang {
+class CodeGenerator;
+class DiagnosticsEngine;
 class Preprocessor;
 class Token;
 } // namespace clang
@@ -13,6 +19,11 @@ namespace kjit {
 
 /// Turns the pragmas that crash, print or write files on purpose into errors.
 void disarmPragmas(clang::Preprocessor &PP);
+
+/// An `asm` label can declare one of LLVM's intrinsics with the wrong type,
+/// which the optimiser would crash on. This makes that an error.
+void checkIntrinsics(const llvm::Module &M, clang::CodeGenerator &CodeGen,
+                     clang::DiagnosticsEngine &Diags);
 
 /// Abandons the compile before a source overflows the stack: Clang recurses
 /// once for each level of an expression or statement, without a limit.

@@ -109,6 +109,7 @@ void UnitAction::ExecuteAction() {
   if (CI.getDiagnostics().hasErrorOccurred())
     return;
   Result.IR = CodeGen->ReleaseModule();
+  checkIntrinsics(*Result.IR, *CodeGen, CI.getDiagnostics());
   Reader.exportSymbols(*Result.IR);
   keepSourcePositions(*Result.IR, [&](uint64_t Cookie) {
     return positionOf(CI.getSourceManager(),

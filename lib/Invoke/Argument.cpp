@@ -52,6 +52,16 @@ Error kjit::validate(const kjit_arg &Arg) {
   return Error::success();
 }
 
+kjit_arg kjit::unwrapPointer(const kjit_arg &Arg) {
+  if (!isValue(Arg) || Arg.type.kind != KJIT_TYPE_POINTER)
+    return Arg;
+  void *Address;
+  std::memcpy(&Address, bytesOf(Arg), sizeof(Address));
+  return kjit_arg_of(KJIT_ARG_POINTER,
+                     Arg.type.num_parts ? *Arg.type.parts : kjit_dtype{},
+                     Address, 0);
+}
+
 /// Whether the elements of a host array, as of a std::array, make up a \p T.
 static bool spellsOut(const Type &T, const kjit_arg &Array) {
   if (T.Kind == KJIT_TYPE_VECTOR)

@@ -16,6 +16,10 @@ inline bool isValue(const kjit_arg &Arg) {
   return Arg.kind == KJIT_ARG_VALUE || Arg.kind == KJIT_ARG_VALUE_AT;
 }
 
+/// A pointer that is given as a value, as one that a kernel returned is,
+/// becomes a KJIT_ARG_POINTER. Any other argument stays as it is.
+kjit_arg unwrapPointer(const kjit_arg &Arg);
+
 /// Converts \p Arg to a \p T, which is not a pointer, at \p Out.
 llvm::Error storeValue(const Type &T, const kjit_arg &Arg, void *Out);
 

@@ -117,7 +117,7 @@ Error Invoker::bind(size_t Index, const kjit_arg &Given, Frame &F) const {
     return storeValue(T, Given, F.Slots[Index]);
   }
 
-  kjit_arg Arg = Given;
+  kjit_arg Arg = unwrapPointer(Given);
   if (T.isReference() && T.Element->isConst() && isValue(Arg) &&
       T.Element->Kind != KJIT_TYPE_OPAQUE) {
     void *Temporary = F.allocate(T.Element->Size, T.Element->Align);
@@ -188,6 +188,8 @@ Error Invoker::call(ArrayRef<kjit_arg> Args, const kjit_launch &Launch,
       return refuse(I, std::move(E));
   }
 
+  if (Result.Address && !Result.Ty)
+    return refuse(WholeCall, "got a place for the result, but not its type");
   if (Result.Ty) {
     if (Error E = validate(*Result.Ty))
       return refuse(WholeCall, std::move(E));

@@ -36,9 +36,10 @@ public:
       Slots[I] = const_cast<void *>(static_cast<const void *>(&Args[I].value));
     }
     alignas(32) char Dropped[32];
-    if (!Result.Ty)
+    if (!Result.Ty && !Result.Address)
       Result.Address = Dropped;
-    else if (headOf(*Result.Ty) != ResultHead || !Result.Address ||
+    else if (!Result.Ty || headOf(*Result.Ty) != ResultHead ||
+             !Result.Address ||
              (reinterpret_cast<uintptr_t>(Result.Address) & ResultAlignMask))
       return false;
     Entry.Thunk(Entry.Address, Slots, Result.Address);

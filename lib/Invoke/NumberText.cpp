@@ -138,7 +138,12 @@ static Error parseInteger(const kjit_dtype &T, void *Out, StringRef Text) {
             APFloat::opInvalidOp &&
         !Real.isNaN())
       return outOfRange(Text, T);
-    if (!IsExact || *Status != APFloat::opOK)
+    // APFloat can call a tiny fraction exact. No integer has this many digits.
+    bool IsTooLong =
+        Unsigned.take_until([](char C) { return C == 'e' || C == 'E'; })
+            .trim("0.")
+            .size() > 40;
+    if (!IsExact || *Status != APFloat::opOK || IsTooLong)
       return fail(KJIT_ERROR_ARGUMENT, "{0} is not a whole number", Text);
     Digits = Whole;
   }

@@ -61,9 +61,10 @@ Error VariableAccess::tryWrite(const kjit_arg &Value) const {
   if (T.Kind == KJIT_TYPE_POINTER) {
     if (Memory && Value.kind == KJIT_ARG_HOST_ARRAY)
       return fail(KJIT_ERROR_ARGUMENT, "got an array that is not on the GPU");
-    if (Error E = checkPointer(T, Value, Memory))
+    kjit_arg Pointer = unwrapPointer(Value);
+    if (Error E = checkPointer(T, Pointer, Memory))
       return E;
-    return store(&Value.value.pointer, sizeof(void *));
+    return store(&Pointer.value.pointer, sizeof(void *));
   }
   if (T.Kind == KJIT_TYPE_ARRAY) {
     if (Value.kind != KJIT_ARG_HOST_ARRAY)

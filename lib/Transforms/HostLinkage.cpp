@@ -87,8 +87,10 @@ static void replaceWithDispatcher(GlobalIFunc &IFunc) {
   Dispatcher->addFnAttr(Attribute::NoInline);
   Dispatcher->addFnAttr(Attribute::OptimizeNone);
   Builder.SetInsertPoint(BasicBlock::Create(Context, "", Dispatcher));
-  Builder.CreateCall(AnyCall, Builder.CreateLoad(Builder.getPtrTy(), Chosen))
-      ->setTailCallKind(CallInst::TCK_MustTail);
+  // Volatile, or the inliner would take the thunk's type at its word.
+  Value *Callee =
+      Builder.CreateLoad(Builder.getPtrTy(), Chosen, /*isVolatile=*/true);
+  Builder.CreateCall(AnyCall, Callee)->setTailCallKind(CallInst::TCK_MustTail);
   Builder.CreateRetVoid();
 
   Dispatcher->takeName(&IFunc);
