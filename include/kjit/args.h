@@ -12,7 +12,7 @@ static inline kjit_dtype kjit_dtype_of(kjit_type_kind kind, size_t size) {
   kjit_dtype type;
   memset(&type, 0, sizeof type);
   type.kind = (uint8_t)kind;
-  type.size = (uint32_t)size;
+  type.size = size <= UINT32_MAX ? (uint32_t)size : 0;
   return type;
 }
 

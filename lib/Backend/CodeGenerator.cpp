@@ -24,6 +24,11 @@ struct CodeGenerator::Pipeline {
                                        : CodeGenFileType::ObjectFile);
   }
 
+  std::string run(Module &M) {
+    Passes.run(M);
+    return std::string(std::exchange(Output, {}));
+  }
+
   SmallString<0> Output;
   raw_svector_ostream Stream{Output};
   legacy::PassManager Passes;
@@ -63,13 +68,16 @@ CodeGenerator::create(const CodeGenSettings &Settings) {
 }
 
 std::string CodeGenerator::emit(Module &M, bool AsText) {
-  AsText |= Machine->getTargetTriple().isNVPTX();
-  std::unique_ptr<Pipeline> &P = Pipelines[AsText];
-  if (!P)
-    P = std::make_unique<Pipeline>(*Machine, AsText);
-  ++Uses;
-  P->Passes.run(M);
-  return std::string(std::exchange(P->Output, {}));
+  // The same module must give the same text, whatever came before it. But an
+  // assembly printer remembers its section, and NVPTX numbers its calls on.
+  bool IsPTX = Machine->getTargetTriple().isNVPTX();
+  if (AsText && !IsPTX)
+    return Pipeline(*Machine, AsText).run(M);
+  if (!Kept)
+    Kept = std::make_unique<Pipeline>(*Machine, IsPTX);
+  std::string Image = Kept->run(M);
+  UsesLeft = IsPTX && StringRef(Image).contains("callseq") ? 0 : UsesLeft - 1;
+  return Image;
 }
 
 Expected<std::unique_ptr<CodeGenerator>>

@@ -29,8 +29,8 @@ public:
   /// Errors go to the diagnostic handler of the module's context.
   std::string emit(llvm::Module &M, bool AsText);
 
-  /// Whether it should be replaced. Its passes keep a little from each module.
-  bool isWornOut() const { return Uses >= 256; }
+  /// Whether it should be replaced rather than used again.
+  bool isWornOut() const { return UsesLeft == 0; }
 
 private:
   struct Pipeline;
@@ -40,9 +40,10 @@ private:
 
   CodeGenSettings Settings;
   std::unique_ptr<llvm::TargetMachine> Machine;
-  /// For objects and for text, each built on first use.
-  std::unique_ptr<Pipeline> Pipelines[2];
-  unsigned Uses = 0;
+  /// For what the device loads, built on first use.
+  std::unique_ptr<Pipeline> Kept;
+  /// The passes keep a little from each module.
+  unsigned UsesLeft = 256;
 };
 
 /// Idle code generators: making one costs as much as compiling a small

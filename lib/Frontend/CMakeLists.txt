@@ -1,4 +1,5 @@
 kjit_add_library(kjitFrontend
+  Builtins.cpp
   CUDA/Annotations.cpp
   CUDA/Arch.cpp
   CUDA/CUDAFrontend.cpp

@@ -1,6 +1,7 @@
 //===- Driver.cpp - From a compiler's flags to Clang's options ------------===//
 
 #include "Frontend/Driver.h"
+#include "Frontend/Builtins.h"
 #include "Frontend/DiagnosticCollector.h"
 #include "Frontend/FileSystem.h"
 #include "Support/Error.h"
@@ -15,6 +16,9 @@ using namespace llvm;
 
 /// A sweep over flags must not grow the cache for ever.
 static constexpr unsigned MaxKnown = 64;
+
+/// The most that -ftemplate-depth and -fconstexpr-depth can have of the stack.
+static constexpr unsigned MaxDepth = 16384;
 
 static CodeGenSettings settingsOf(const clang::CompilerInvocation &CI,
                                   const Flags &F) {
@@ -65,11 +69,14 @@ static Expected<Invocation> runDriver(ArrayRef<std::string> Words,
     return fail(KJIT_ERROR_USAGE, "the flags do not describe a compile: {0}",
                 join(F.Compiler, " "));
 
-  // The driver plans for a process that is about to exit.
-  CI->getFrontendOpts().DisableFree = false;
-  CI->getCodeGenOpts().DisableFree = false;
+  clang::LangOptions &Lang = CI->getLangOpts();
+  Lang.InstantiationDepth =
+      std::min<unsigned>(Lang.InstantiationDepth, MaxDepth);
+  Lang.ConstexprCallDepth =
+      std::min<unsigned>(Lang.ConstexprCallDepth, MaxDepth);
   CI->getDiagnosticOpts().ShowColors = false;
-  return Invocation{CI, settingsOf(*CI, F), Collector.take()};
+  return Invocation{CI, std::make_shared<BuiltinNames>(), settingsOf(*CI, F),
+                    Collector.take()};
 }
 
 Expected<Invocation> Driver::plan(Language Lang, ArrayRef<std::string> Defaults,

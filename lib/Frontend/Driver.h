@@ -16,9 +16,12 @@ class CompilerInvocation;
 
 namespace kjit {
 
+class BuiltinNames;
+
 /// Everything about a compile that does not depend on its source.
 struct Invocation {
   std::shared_ptr<const clang::CompilerInvocation> Options;
+  std::shared_ptr<BuiltinNames> Builtins;
   CodeGenSettings Settings;
   /// About the flags.
   DiagnosticList Warnings;

@@ -71,6 +71,8 @@ static const char *reasonToRefuse(StringRef Spelling) {
         "-fmemory-profile", "-fcoverage", "-ftest-coverage", "-fxray",
         "-fsplit-stack", "-fblocks", "-fobjc", "-fopenacc", "-fsycl",
         "-fopenmp-targets", "-fopenmp-offload", "-pg"}},
+      {"it only serves to debug the compiler",
+       {"-ftrivial-auto-var-init-max-size", "-ftrivial-auto-var-init-stop"}},
       {"it keeps files on disk",
        {"-fmodule", "-fcxx-modules", "-fimplicit-module", "-fprebuilt", "-fpch",
         "-fthin", "-fembed", "-fapinotes"}},
@@ -139,7 +141,8 @@ static Error sortFlag(const opt::Arg &A, const opt::ArgList &Args, Flags &Out,
     return refuse(Text, "the language is an option of its own");
   case OPT_Ofast:
     // Clang deprecates it, but generators written for gcc pass it.
-    append_range(Out.Compiler, ArrayRef{"-O3", "-ffast-math"});
+    if (&A == Args.getLastArg(OPT_O_Group))
+      append_range(Out.Compiler, ArrayRef{"-O3", "-ffast-math"});
     return Error::success();
   case OPT_fopenmp_EQ:
     // For libgomp, Clang would silently ignore the pragmas.
@@ -197,8 +200,8 @@ Expected<Flags> Flags::parse(ArrayRef<const char *> Given) {
   Result.SetsArch = Args.hasArg(OPT_march_EQ);
   Result.SetsContraction = Args.hasArg(OPT_ffp_contract, OPT_ffp_model_EQ);
   Result.SetsVectorLibrary = Args.hasArg(OPT_fveclib);
-  const opt::Arg *Fast =
-      Args.getLastArg(OPT_Ofast, OPT_ffast_math, OPT_fno_fast_math);
-  Result.FastMath = Fast && !Fast->getOption().matches(OPT_fno_fast_math);
+  for (StringRef Word : Result.Compiler)
+    if (Word == "-ffast-math" || Word == "-fno-fast-math")
+      Result.FastMath = Word == "-ffast-math";
   return Result;
 }

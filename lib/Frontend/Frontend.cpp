@@ -28,6 +28,8 @@ static std::vector<std::string> cpuDefaults(Language Lang, const Flags &F) {
 
 static Expected<Unit> compileForCPU(Driver &Planner, Language Lang,
                                     const UnitInput &Input) {
+  if (StringRef Flag = Input.UserFlags.Nvcc.first(); !Flag.empty())
+    return fail(KJIT_ERROR_USAGE, "the flag '{0}' applies only to CUDA", Flag);
   Expected<Invocation> How =
       Planner.plan(Lang, cpuDefaults(Lang, Input.UserFlags), Input.UserFlags);
   if (!How)

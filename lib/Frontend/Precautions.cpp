@@ -63,10 +63,12 @@ void kjit::DepthLimit::giveUp(const Token &Tok, const char *Reason) const {
       llvm::formatv("{0} at {1}", Reason, Where.str()).str().c_str());
 }
 
-void kjit::DepthLimit::check(const Token &Tok) {
+void kjit::DepthLimit::checkStack(const Token &Tok) const {
   if (guardedStackUse() > MaxParserStackUse)
     giveUp(Tok, "the source is nested too deeply");
+}
 
+void kjit::DepthLimit::countOperators(const Token &Tok) {
   if (Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) {
     OpenBrackets.push_back(Tok.is(tok::l_brace));
   } else if (Tok.isOneOf(tok::r_paren, tok::r_square, tok::r_brace)) {

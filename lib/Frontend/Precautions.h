@@ -31,8 +31,10 @@ class DepthLimit {
 public:
   explicit DepthLimit(const clang::Preprocessor &PP) : PP(PP) {}
 
+  /// Call it for every token.
+  void checkStack(const clang::Token &Tok) const;
   /// Call it for each token that the parser gets.
-  void check(const clang::Token &Tok);
+  void countOperators(const clang::Token &Tok);
 
 private:
   void giveUp(const clang::Token &Tok, const char *Reason) const;

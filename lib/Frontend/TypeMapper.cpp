@@ -225,7 +225,9 @@ static bool isPlainData(const RecordDecl &Record) {
 
 kjit_type_kind TypeMapper::fillRecord(const RecordDecl &Record,
                                       kjit::Type &Out) {
-  if (!Record.isCompleteDefinition() || !isPlainData(Record))
+  // A kjit_dtype has 32 bits for the size.
+  if (!Record.isCompleteDefinition() || !isPlainData(Record) ||
+      Out.Size > UINT32_MAX)
     return KJIT_TYPE_OPAQUE;
   addFields(Record, 0, Out);
   std::optional<kjit_type_kind> Kind = libraryKind(Record, Out.Fields);

@@ -1,6 +1,7 @@
 //===- Unit.cpp - One source, through Clang -------------------------------===//
 
 #include "Frontend/Unit.h"
+#include "Frontend/Builtins.h"
 #include "Frontend/DiagnosticCollector.h"
 #include "Frontend/FileSystem.h"
 #include "Frontend/Introspector.h"
@@ -8,7 +9,6 @@
 #include "Support/IRDiagnostics.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Parse/Parser.h"
@@ -34,34 +34,11 @@ private:
   UnitHooks &Hooks;
 };
 
-class UnitAction : public ASTFrontendAction {
-public:
-  UnitAction(const UnitInput &Input, UnitHooks &Hooks, Unit &Result)
-      : Input(Input), Hooks(Hooks), Result(Result) {}
-
-private:
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
-                                                 StringRef File) override {
-    std::unique_ptr<CodeGenerator> Generator =
-        CreateLLVMCodeGen(CI, File, Input.Context);
-    CodeGen = Generator.get();
-    return std::make_unique<UnitConsumer>(std::move(Generator), Hooks);
-  }
-
-  void ExecuteAction() override;
-  void parse(Sema &S, Introspector &Reader);
-
-  const UnitInput &Input;
-  UnitHooks &Hooks;
-  Unit &Result;
-  CodeGenerator *CodeGen = nullptr;
-};
-
 } // namespace
 
 /// Does what clang::ParseAST does, but stops at the end of the file for the
 /// introspector's requests, while templates can still be instantiated.
-void UnitAction::parse(Sema &S, Introspector &Reader) {
+static void parse(Sema &S, Introspector &Reader, UnitHooks &Hooks) {
   Preprocessor &PP = S.getPreprocessor();
   ASTConsumer &Consumer = S.getASTConsumer();
   Parser P(PP, S, /*SkipFunctionBodies=*/S.getLangOpts().CUDA);
@@ -85,20 +62,35 @@ void UnitAction::parse(Sema &S, Introspector &Reader) {
     Consumer.HandleTopLevelDecl(DeclGroupRef(D));
 }
 
-void UnitAction::ExecuteAction() {
-  CompilerInstance &CI = getCompilerInstance();
+/// Parses the main file of \p CI, which has a preprocessor, and generates IR.
+static void translate(CompilerInstance &CI, const UnitInput &Input,
+                      UnitHooks &Hooks, Unit &Result) {
+  CI.createASTContext();
+  std::unique_ptr<CodeGenerator> Generator =
+      CreateLLVMCodeGen(CI, Input.Source.Name, Input.Context);
+  CodeGenerator *CodeGen = Generator.get();
+  auto Consumer = std::make_unique<UnitConsumer>(std::move(Generator), Hooks);
+  CI.getASTContext().setASTMutationListener(Consumer->GetASTMutationListener());
+  CI.setASTConsumer(std::move(Consumer));
+
   Preprocessor &PP = CI.getPreprocessor();
   disarmPragmas(PP);
   DepthLimit Limit(PP);
-  PP.setTokenWatcher([&](const Token &Tok) {
-    Limit.check(Tok);
+  // Directives and macro arguments nest too, but only the parser's tokens
+  // count.
+  PP.setPreprocessToken(true);
+  PP.setTokenWatcher([&, Parsed = 0u](const Token &Tok) mutable {
+    Limit.checkStack(Tok);
+    if (std::exchange(Parsed, PP.getTokenCount()) == PP.getTokenCount())
+      return;
+    Limit.countOperators(Tok);
     Hooks.sawToken(Tok);
   });
   Hooks.beforeParse(CI);
 
   CI.createSema(TU_Complete, /*CompletionConsumer=*/nullptr);
   Introspector Reader(CI.getSema(), *CodeGen, Input, Result.Interface);
-  parse(CI.getSema(), Reader);
+  parse(CI.getSema(), Reader, Hooks);
   PP.setTokenWatcher(nullptr);
   Hooks.afterParse(CI.getASTContext());
   if (CI.getDiagnostics().hasErrorOccurred())
@@ -144,14 +136,24 @@ Unit Unit::compile(const Invocation &How, const UnitInput &Input,
   CI.setVirtualFileSystem(overlayFileSystem(Input.Source, Files));
   CI.createDiagnostics(&Collector, /*ShouldOwnClient=*/false);
 
-  // CompilerInstance::ExecuteAction would print a summary, and take the deep
-  // stack that it runs on for one that is about to overflow.
+  // A FrontendAction would register every builtin, print a summary, and take
+  // the deep stack that it runs on for one that is about to overflow.
   Unit Result;
-  UnitAction Action(Input, Hooks, Result);
+  CI.createFileManager();
+  CI.createSourceManager();
   if (CI.createTarget() &&
-      Action.BeginSourceFile(CI, CI.getFrontendOpts().Inputs.front())) {
-    cantFail(Action.Execute());
-    Action.EndSourceFile();
+      CI.InitializeSourceManager(CI.getFrontendOpts().Inputs.front())) {
+    CI.createPreprocessor(TU_Complete);
+    Preprocessor &PP = CI.getPreprocessor();
+    LazyBuiltins Builtins(PP, *How.Builtins);
+    Collector.BeginSourceFile(CI.getLangOpts(), &PP);
+    translate(CI, Input, Hooks, Result);
+    PP.EndSourceFile();
+    Collector.EndSourceFile();
+    // Each of these refers to the next.
+    CI.setSema(nullptr);
+    CI.setASTConsumer(nullptr);
+    CI.setASTContext(nullptr);
   }
   Result.Settings = How.Settings;
   Result.Diagnostics = How.Warnings;

@@ -27,18 +27,21 @@ static kjit_dtype withoutParts(const Type &T) {
 
 /// Lists the scalars of \p T. Returns false if it stopped early, as it does at
 /// a union or a bit-field, which a caller may mirror in more than one way.
-static bool flatten(const Type &T, PartList &Scalars) {
+/// \p Budget bounds the walk: nested empty structs have no scalars to end it.
+static bool flatten(const Type &T, PartList &Scalars, unsigned &Budget) {
+  if (!Budget--)
+    return false;
   switch (T.Kind) {
   case KJIT_TYPE_COMPLEX:
   case KJIT_TYPE_VECTOR:
   case KJIT_TYPE_ARRAY:
     for (uint64_t I = 0; I != T.Count && T.Element->Size; ++I)
-      if (I == MaxScalars || !flatten(*T.Element, Scalars))
+      if (!flatten(*T.Element, Scalars, Budget))
         return false;
     return true;
   case KJIT_TYPE_STRUCT:
     return llvm::all_of(T.Fields, [&](const Field &F) {
-      return !F.BitWidth && flatten(*F.Ty, Scalars);
+      return !F.BitWidth && flatten(*F.Ty, Scalars, Budget);
     });
   case KJIT_TYPE_UNION:
   case KJIT_TYPE_OPAQUE:
@@ -66,7 +69,8 @@ static kjit_dtype describe(const Type &T, std::vector<PartList> &Storage) {
   } else if (llvm::is_contained(
                  {KJIT_TYPE_STRUCT, KJIT_TYPE_ARRAY, KJIT_TYPE_VECTOR},
                  T.Kind)) {
-    flatten(T, Parts);
+    unsigned Budget = 16 * MaxScalars;
+    flatten(T, Parts, Budget);
   }
 
   kjit_dtype D = withoutParts(T);

@@ -84,7 +84,7 @@ constexpr kjit_dtype makeDType(kjit_type_kind kind, size_t size,
   type.kind = static_cast<uint8_t>(kind);
   type.flags = static_cast<uint8_t>(flags);
   type.num_parts = static_cast<uint8_t>(numParts);
-  type.size = static_cast<uint32_t>(size);
+  type.size = size <= UINT32_MAX ? static_cast<uint32_t>(size) : 0;
   type.parts = parts;
   return type;
 }

@@ -1,0 +1,28 @@
+//===- Builtins.cpp - Clang's builtins, registered on first use -----------===//
+
+#include "Frontend/Builtins.h"
+#include "clang/Basic/Builtins.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+using kjit::LazyBuiltins;
+
+LazyBuiltins::LazyBuiltins(Preprocessor &PP, BuiltinNames &Names)
+    : Known(Names.Table), Table(PP.getIdentifierTable()) {
+  std::call_once(Names.Filled, [&] {
+    PP.getBuiltinInfo().initializeBuiltins(Names.Table, PP.getLangOpts());
+  });
+  // The keywords, for example, are there already. This adds no entry.
+  for (const auto &Entry : Table)
+    get(Entry.getKey());
+  Table.setExternalIdentifierLookup(this);
+}
+
+IdentifierInfo *LazyBuiltins::get(StringRef Name) {
+  auto It = Known.find(Name);
+  if (It == Known.end() || !It->second->getBuiltinID())
+    return nullptr;
+  IdentifierInfo &Own = Table.getOwn(Name);
+  Own.setBuiltinID(It->second->getBuiltinID());
+  return &Own;
+}

@@ -1,0 +1,41 @@
+//===- Builtins.h - Clang's builtins, registered on first use ---*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_BUILTINS_H
+#define KJIT_LIB_FRONTEND_BUILTINS_H
+
+#include "clang/Basic/IdentifierTable.h"
+
+#include <mutex>
+
+namespace clang {
+class Preprocessor;
+} // namespace clang
+
+namespace kjit {
+
+/// The names of the builtins under one set of options. Threads may share it.
+class BuiltinNames {
+  friend class LazyBuiltins;
+
+  std::once_flag Filled;
+  clang::IdentifierTable Table;
+};
+
+/// Marks an identifier as a builtin when a source first spells it. Clang would
+/// register all of them, several thousand, before each compile, which takes
+/// longer than parsing a kernel.
+class LazyBuiltins : public clang::IdentifierInfoLookup {
+public:
+  /// It must live for as long as \p PP looks up identifiers.
+  LazyBuiltins(clang::Preprocessor &PP, BuiltinNames &Names);
+  ~LazyBuiltins() override { Table.setExternalIdentifierLookup(nullptr); }
+
+private:
+  clang::IdentifierInfo *get(llvm::StringRef Name) override;
+
+  const clang::IdentifierTable &Known;
+  clang::IdentifierTable &Table;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_BUILTINS_H
