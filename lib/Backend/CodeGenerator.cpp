@@ -68,14 +68,18 @@ CodeGenerator::create(const CodeGenSettings &Settings) {
 }
 
 std::string CodeGenerator::emit(Module &M, bool AsText) {
-  // The same module must give the same text, whatever came before it. But an
-  // assembly printer remembers its section, and NVPTX numbers its calls on.
+  // The printers of text remember things from one module to the next, down to
+  // pointers into it, so only the pipeline for objects can be kept.
   bool IsPTX = Machine->getTargetTriple().isNVPTX();
-  if (AsText && !IsPTX)
-    return Pipeline(*Machine, AsText).run(M);
-  if (!Kept)
-    Kept = std::make_unique<Pipeline>(*Machine, IsPTX);
-  std::string Image = Kept->run(M);
+  std::string Image;
+  if (AsText || IsPTX) {
+    Image = Pipeline(*Machine, /*AsText=*/true).run(M);
+  } else {
+    if (!ForObjects)
+      ForObjects = std::make_unique<Pipeline>(*Machine, /*AsText=*/false);
+    Image = ForObjects->run(M);
+  }
+  // NVPTX goes on numbering calls, and the driver caches by the text.
   UsesLeft = IsPTX && StringRef(Image).contains("callseq") ? 0 : UsesLeft - 1;
   return Image;
 }

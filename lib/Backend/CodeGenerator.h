@@ -40,8 +40,8 @@ private:
 
   CodeGenSettings Settings;
   std::unique_ptr<llvm::TargetMachine> Machine;
-  /// For what the device loads, built on first use.
-  std::unique_ptr<Pipeline> Kept;
+  /// Built on first use.
+  std::unique_ptr<Pipeline> ForObjects;
   /// The passes keep a little from each module.
   unsigned UsesLeft = 256;
 };

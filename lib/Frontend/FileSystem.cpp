@@ -13,7 +13,7 @@ IntrusiveRefCntPtr<vfs::FileSystem> kjit::diskFileSystem() {
     return Disk;
   // The host's working directory is gone, and an overlay needs one.
   Disk = vfs::createPhysicalFileSystem();
-  Disk->setCurrentWorkingDirectory("/");
+  cantFail(errorCodeToError(Disk->setCurrentWorkingDirectory("/")));
   return Disk;
 }
 

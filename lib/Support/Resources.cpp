@@ -12,8 +12,9 @@ using namespace llvm;
 static std::string findResourceDir() {
   Dl_info Info;
   SmallString<256> Path;
-  if (dladdr(reinterpret_cast<void *>(&findResourceDir), &Info))
-    sys::fs::real_path(Info.dli_fname, Path);
+  if (dladdr(reinterpret_cast<void *>(&findResourceDir), &Info) &&
+      sys::fs::real_path(Info.dli_fname, Path))
+    Path = Info.dli_fname;
   sys::path::remove_filename(Path);
   sys::path::append(Path, "kjit");
   return std::string(Path);

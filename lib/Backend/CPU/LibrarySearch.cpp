@@ -133,10 +133,9 @@ Error Search::addScript(StringRef Path, StringRef Script) {
     if (is_contained({"INPUT", "GROUP", "AS_NEEDED"}, Word))
       continue;
     bool IsPath = sys::path::is_absolute(Word);
-    std::string Name = Word.str();
-    if (!IsPath)
-      Name = Word.consume_front("-l") ? Word.str() : ":" + Name;
-    if (Error E = add({Name, IsPath, /*StaticOnly=*/false}))
+    bool IsFileName = !IsPath && !Word.consume_front("-l");
+    if (Error E = add({((IsFileName ? ":" : "") + Word).str(), IsPath,
+                       /*StaticOnly=*/false}))
       return E;
   }
   return Error::success();
@@ -145,7 +144,8 @@ Error Search::addScript(StringRef Path, StringRef Script) {
 Error Search::addFile(const std::string &Path) {
   // Absolute, since dlopen would search for a bare name.
   SmallString<128> Absolute(Path);
-  sys::fs::make_absolute(Absolute);
+  if (std::error_code EC = sys::fs::make_absolute(Absolute))
+    return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}", Path, EC.message());
   if (!Seen.insert(Absolute).second)
     return Error::success();
   auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
