@@ -205,6 +205,29 @@ TEST(MemoryTest, StaysFlatOverManyCompiles) {
   });
 }
 
+TEST(MemoryTest, ModulesOfEverySizeStartAsZerosAndDoNotOverlap) {
+  const char *Source = R"(
+    static volatile char bytes[SIZE];
+    long swap(char expected, char value) {
+      long wrong = 0;
+      for (long i = SIZE - 1; i >= 0; i -= 4093)
+        wrong += bytes[i] != expected, bytes[i] = value;
+      return wrong;
+    })";
+  // Each takes the place of an older one, so freed memory is used again.
+  std::array<std::pair<Kernel, int>, 3> Live;
+  for (int Mark = 1; Mark != 40; ++Mark) {
+    auto &[Swap, OldMark] = Live[Mark % Live.size()];
+    if (Swap) {
+      EXPECT_EQ(Swap.call<long>(OldMark, -1), 0);
+    }
+    const std::string Size = std::to_string(1 << Mark * 7 % 26);
+    Swap = compileC(Source, {"-DSIZE=" + Size, "-O1"}).kernel("swap");
+    EXPECT_EQ(Swap.call<long>(0, Mark), 0) << Size;
+    OldMark = Mark;
+  }
+}
+
 // A process may have only 65,530 mappings by default.
 TEST(MemoryTest, LiveModulesShareMappings) {
   expectInNewProcess([] {
