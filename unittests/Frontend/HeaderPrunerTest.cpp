@@ -119,7 +119,8 @@ TEST(HeaderPrunerTest, DropsFamiliesByTheNamesTheyPaste) {
   EXPECT_EQ(Pruned.files()[1].Text, "");
 }
 
-TEST(HeaderPrunerTest, KeepsEverythingForTheCXXLibrary) {
+TEST(HeaderPrunerTest, KeepsEverythingForALargeHeader) {
+  EXPECT_FALSE(prune({"int f();"}, "#include \"cuda_fp16.h\"").omits("f"));
   EXPECT_FALSE(prune({"int f();"}, "#  include <vector>").omits("f"));
   EXPECT_TRUE(prune({"int f();"}, "#include <cstdio>").omits("f"));
   EXPECT_TRUE(prune({"int f();"}, "#include <float.h>").omits("f"));

@@ -46,6 +46,7 @@ public:
   Expected<Unit> run();
 
 private:
+  ArrayRef<std::string> hiddenDirs(Prelude With) const;
   std::vector<std::string> defaults(Prelude With) const;
   Attempt parse(const Invocation &How, Prelude With, CUDAParse::Options Opts);
   Expected<Attempt> attempt(Prelude With, CUDAParse::Options Opts);
@@ -62,6 +63,17 @@ private:
   StringSet<> LateNames;
   NvccDialect Dialect;
 };
+
+/// The last of the toolkit's folders, which are left off the include path.
+/// Headers such as cuda_fp16.h do with the thin prelude. CCCL's do not, and
+/// failing to find them is quicker than failing to compile them.
+ArrayRef<std::string> CUDAFrontend::Job::hiddenDirs(Prelude With) const {
+  if (With == Prelude::Toolkit)
+    return {};
+  return ArrayRef(Toolkit.IncludeDirs).drop_until([](StringRef Dir) {
+    return Dir.ends_with("/cccl");
+  });
+}
 
 std::vector<std::string> CUDAFrontend::Job::defaults(Prelude With) const {
   unsigned Version = Toolkit.Version ? Toolkit.Version : DefaultVersion;
@@ -80,12 +92,14 @@ std::vector<std::string> CUDAFrontend::Job::defaults(Prelude With) const {
       "-Wno-pass-failed"};
   append_range(Words, Input.UserFlags.Nvcc.forClang(Input.UserFlags.FastMath));
 
-  // The stand-ins come before /usr/include, where Debian has the real ones.
   std::vector<std::string> Dirs = {resourcePath("cuda")};
-  if (With == Prelude::Toolkit)
-    append_range(Dirs, Toolkit.IncludeDirs);
-  else
+  if (With != Prelude::Toolkit)
     Dirs.push_back(resourcePath("cuda/standin"));
+  append_range(
+      Dirs, ArrayRef(Toolkit.IncludeDirs).drop_back(hiddenDirs(With).size()));
+  // Moving these ahead of libstdc++ would break its #include_next.
+  erase(Dirs, "/usr/include");
+  erase(Dirs, "/usr/local/include");
   for (const std::string &Dir : Dirs)
     append_range(Words, ArrayRef<std::string>{"-isystem", Dir});
   static constexpr const char *Headers[] = {"thin", "hosted", "toolkit"};
@@ -106,7 +120,7 @@ Attempt CUDAFrontend::Job::parse(const Invocation &How, Prelude With,
     append_range(Texts, Input.Wanted.Kernels);
     append_range(Texts, LateNames.keys());
     Opts.Prelude = &Pruned.emplace(Pruner.prune(Texts));
-    Opts.HiddenIncludeDirs = Toolkit.IncludeDirs;
+    Opts.HiddenIncludeDirs = hiddenDirs(With);
   }
   Attempt A{{}, {}, With};
   CUDAParse Hooks(Opts, Dialect, A.Found);

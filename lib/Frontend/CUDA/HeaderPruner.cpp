@@ -10,17 +10,23 @@ using namespace llvm;
 namespace kjit {
 namespace {
 
-/// Whether the rest of an #include line names a header of the C++ library other
-/// than the small wrappers of C's.
+/// Whether the rest of an #include line names a header that mentions much of
+/// the prelude and is too slow to parse twice.
 bool isLargeHeader(StringRef Line) {
   Line = Line.ltrim();
-  if (!Line.consume_front("<"))
-    return false;
-  StringRef Name = Line.split('>').first;
-  static constexpr StringLiteral Small[] = {
-      "cassert", "cfloat", "cmath",   "climits", "cstddef",
+  StringRef Name =
+      Line.substr(1).take_until([](char C) { return C == '>' || C == '"'; });
+  static constexpr StringLiteral OfToolkit[] = {"cuComplex.h", "cuda_bf16.h",
+                                                "cuda_fp",     "cuda_pipeline",
+                                                "curand",      "mma.h"};
+  if (any_of(OfToolkit,
+             [&](StringRef Start) { return Name.starts_with(Start); }))
+    return true;
+  static constexpr StringLiteral WrappersOfC[] = {
+      "cassert", "cfloat", "climits", "cmath",   "cstddef",
       "cstdint", "cstdio", "cstdlib", "cstring", "ctime"};
-  return !Name.contains('.') && !is_contained(Small, Name);
+  return Line.starts_with("<") && !Name.contains('.') &&
+         !is_contained(WrappersOfC, Name);
 }
 
 /// Finds the pieces that some texts need, transitively.

@@ -57,8 +57,8 @@ class HeaderPruner {
 public:
   static llvm::Expected<HeaderPruner> create(llvm::ArrayRef<std::string> Paths);
 
-  /// Keeps what the identifiers in \p Texts need. If they include a header of
-  /// the C++ library it keeps everything, since that mentions most of it.
+  /// Keeps what the identifiers in \p Texts need. If they include a large
+  /// header of the C++ library or of the toolkit, it keeps everything.
   PrunedHeaders prune(llvm::ArrayRef<llvm::StringRef> Texts) const;
 
 private:

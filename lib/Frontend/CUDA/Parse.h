@@ -15,7 +15,7 @@ public:
   struct Options {
     /// The pruned thin prelude; null with the toolkit's headers.
     const PrunedHeaders *Prelude = nullptr;
-    /// The toolkit's folders, while they are not on the include path.
+    /// The toolkit's folders that are not on the include path.
     llvm::ArrayRef<std::string> HiddenIncludeDirs;
     /// Host code matters only for the template instances that it launches.
     bool ReadsHostCode = false;
@@ -25,7 +25,7 @@ public:
   struct Findings {
     /// Names that the source uses and the prelude was pruned of.
     llvm::StringSet<> PrunedNames;
-    /// An #include or __has_include asked for a header of the toolkit.
+    /// An #include or __has_include asked for a header in a hidden folder.
     bool WantsToolkit = false;
     bool MissesHeader = false;
     bool SkippedHostCode = false;

@@ -131,9 +131,8 @@ TEST(CUDAToolkitHeaders, TexturesNeedNoInclude) {
 
 TEST(CUDAToolkitHeaders, TheDeviceLibraryIsTheSame) {
   EXPECT_THAT(run(R"(
-    #include <library_types.h>
-    #include <cuda_occupancy.h>
-    #ifndef __CUDACC__
+    #include <cuda/std/cstdint>
+    #if !defined(__CUDACC__) || (CUDA_VERSION >= 13000 && !defined(__NVCC__))
     #error
     #endif
     __managed__ int one = 1;
