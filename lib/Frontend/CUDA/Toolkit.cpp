@@ -45,10 +45,11 @@ unsigned readVersion(const Twine &Header, StringRef Macro) {
   if (!Buffer)
     return 0;
   for (StringRef Line : split((*Buffer)->getBuffer(), '\n')) {
-    unsigned Version = 0;
-    if (Line.consume_front("#define") &&
-        (Line = Line.ltrim()).consume_front(Macro) &&
-        !Line.trim().getAsInteger(10, Version))
+    if (!Line.consume_front("#define"))
+      continue;
+    auto [Name, Value] = getToken(Line);
+    if (unsigned Version = 0;
+        Name == Macro && !Value.trim().getAsInteger(10, Version))
       return Version;
   }
   return 0;

@@ -198,9 +198,11 @@ TEST(CUDALanguage, HeapAndVirtualFunctions) {
       memset(array, 1, n * sizeof(int));
       memcpy(out + 1, array + n - 1, sizeof(int));
       delete[] array;
+      int *volatile onStack = (int *)alloca(n * sizeof(int));
+      onStack[n - 1] = n + 1;
       void *raw = malloc(sizeof(Square));
       assert(raw != NULL);
-      out[2] = areaOf(new (raw) Square(n + 1));
+      out[2] = areaOf(new (raw) Square(onStack[n - 1]));
       free(raw);
     })")
                  .kernel("k");

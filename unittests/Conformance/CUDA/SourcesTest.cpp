@@ -109,6 +109,21 @@ TEST(CUDASources, OtherArchitectures) {
                 HasSubstr(cat(".target ", Arch)));
 }
 
+// NVPTX's printer remembers shared variables by the address of their function.
+TEST(CUDASources, OneCompileLeavesNothingForTheNext) {
+  CompileOptions Options = optionsFor("cuda");
+  Options.output = KJIT_OUTPUT_PTX;
+  Options.arch = "sm_90";
+  for (int Round = 0; Round != 100; ++Round) {
+    session().compile("__global__ void k(int *p) {"
+                      "  __shared__ volatile int s[4]; s[*p] = 1; }",
+                      Options);
+    Module Plain =
+        session().compile("__global__ void k(int *p) { *p = 1; }", Options);
+    ASSERT_THAT(std::string(Plain.text()), Not(HasSubstr(".shared")));
+  }
+}
+
 TEST(CUDASources, Unoptimised) {
   expectStores(load(R"(
     __global__ void k(int *out) {

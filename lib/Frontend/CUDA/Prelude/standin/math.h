@@ -1,7 +1,7 @@
 //===- math.h - In place of the C++ library's -------------------*- C++ -*-===//
 //
-// The real header takes many times longer to parse than a kernel to compile, and
-// the prelude has all that device code can use of it. A source that needs more
+// The real header takes far longer to parse than a kernel to compile, and the
+// prelude has all that device code can use of it. A source that needs more
 // fails to compile, and is compiled again with another prelude.
 //
 //===----------------------------------------------------------------------===//
