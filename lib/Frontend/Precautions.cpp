@@ -3,12 +3,10 @@
 #include "Frontend/Precautions.h"
 #include "Frontend/DiagnosticCollector.h"
 #include "Support/Guard.h"
-#include "clang/AST/DeclBase.h"
-#include "clang/CodeGen/ModuleBuilder.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
@@ -33,23 +31,18 @@ void kjit::disarmPragmas(Preprocessor &PP) {
     PP.AddPragmaHandler("clang", new RefusedPragma(Name));
 }
 
-void kjit::checkIntrinsics(const llvm::Module &M, CodeGenerator &CodeGen,
-                           DiagnosticsEngine &Diags) {
-  for (const llvm::GlobalValue &Value : M.global_values()) {
-    const Decl *Labelled = Value.getName().starts_with("llvm.")
-                               ? CodeGen.GetDeclForMangledName(Value.getName())
-                               : nullptr;
-    if (!Labelled)
-      continue;
-    std::string Problems;
-    llvm::raw_string_ostream OS(Problems);
-    if (llvm::verifyModule(M, &OS))
-      Diags.Report(Labelled->getLocation(),
-                   Diags.getCustomDiagID(DiagnosticsEngine::Error,
-                                         "a name of LLVM's is misused: %0"))
-          << StringRef(Problems).split('\n').first;
-    return;
+void kjit::refuseIntrinsicLabels(const Decl &D) {
+  if (const auto *Label = D.getAttr<AsmLabelAttr>();
+      Label && Label->getLabel().starts_with("llvm.")) {
+    DiagnosticsEngine &Diags = D.getASTContext().getDiagnostics();
+    Diags.Report(Label->getLocation(),
+                 Diags.getCustomDiagID(DiagnosticsEngine::Error,
+                                       "the name '%0' is reserved for LLVM"))
+        << Label->getLabel();
   }
+  if (const auto *Scope = dyn_cast<DeclContext>(&D))
+    for (const Decl *Inner : Scope->noload_decls())
+      refuseIntrinsicLabels(*Inner);
 }
 
 /// The phases after the parser take up to eight times its stack.

@@ -4,13 +4,8 @@
 
 #include "llvm/ADT/SmallVector.h"
 
-namespace llvm {
-class Module;
-} // namespace llvm
-
 namespace clang {
-class CodeGenerator;
-class DiagnosticsEngine;
+class Decl;
 class Preprocessor;
 class Token;
 } // namespace clang
@@ -20,10 +15,9 @@ namespace kjit {
 /// Turns the pragmas that crash, print or write files on purpose into errors.
 void disarmPragmas(clang::Preprocessor &PP);
 
-/// An `asm` label can declare one of LLVM's intrinsics with the wrong type,
-/// which the optimiser would crash on. This makes that an error.
-void checkIntrinsics(const llvm::Module &M, clang::CodeGenerator &CodeGen,
-                     clang::DiagnosticsEngine &Diags);
+/// Refuses `asm` labels, in \p D or inside it, that name one of LLVM's
+/// intrinsics. Clang crashes on a call of one with the wrong type.
+void refuseIntrinsicLabels(const clang::Decl &D);
 
 /// Abandons the compile before a source overflows the stack: Clang recurses
 /// once for each level of an expression or statement, without a limit.

@@ -19,11 +19,17 @@ using namespace kjit;
 
 namespace {
 
-/// Generates IR, and lets the hooks skip function bodies.
+/// Generates IR for what is safe, and lets the hooks skip function bodies.
 class UnitConsumer : public MultiplexConsumer {
 public:
   UnitConsumer(std::unique_ptr<ASTConsumer> CodeGen, UnitHooks &Hooks)
       : MultiplexConsumer(std::move(CodeGen)), Hooks(Hooks) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (const Decl *D : Group)
+      refuseIntrinsicLabels(*D);
+    return MultiplexConsumer::HandleTopLevelDecl(Group);
+  }
 
   bool shouldSkipFunctionBody(Decl *D) override {
     const FunctionDecl *Function = D->getAsFunction();
@@ -101,7 +107,6 @@ static void translate(CompilerInstance &CI, const UnitInput &Input,
   if (CI.getDiagnostics().hasErrorOccurred())
     return;
   Result.IR = CodeGen->ReleaseModule();
-  checkIntrinsics(*Result.IR, *CodeGen, CI.getDiagnostics());
   Reader.exportSymbols(*Result.IR);
   keepSourcePositions(*Result.IR, [&](uint64_t Cookie) {
     return positionOf(CI.getSourceManager(),

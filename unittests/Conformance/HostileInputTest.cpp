@@ -182,10 +182,9 @@ TEST(LongSourceTest, SessionSurvivesRepeatedFatalErrors) {
   expectNoTrace([] {
     for (int I = 0; I != 10; ++I)
       EXPECT_ERROR(compileC(R"(
-        unsigned crc(unsigned, unsigned) __asm__("llvm.x86.sse42.crc32.32.32");
-        unsigned k(unsigned x) { return crc(x, x); })",
-                            {"-march=x86-64"}),
-                   KJIT_ERROR_COMPILE, "crc32");
+        register long frame __asm__("rbp");
+        long k(void) { return frame; })"),
+                   KJIT_ERROR_COMPILE, "rbp is allocatable");
   });
 }
 
