@@ -11,6 +11,15 @@ function(kjit_add_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+# The folders that need no Clang share one program, to save on linking.
+kjit_add_test(CoreTests
+  Backend/PageArenaTest.cpp
+  Invoke/DeviceCallTest.cpp
+  Invoke/GeometryTest.cpp
+  Invoke/QuickCheckTest.cpp
+  Signature/SourceNameTest.cpp
+  USES kjitBackend kjitInvoke)
+
 add_subdirectory(Conformance)
 add_subdirectory(Frontend)
 add_subdirectory(Project)

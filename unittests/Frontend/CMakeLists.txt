@@ -1,5 +1,7 @@
 kjit_add_test(FrontendTests
+  ArchTest.cpp
   HeaderPrunerTest.cpp
+  LinkerFlagsTest.cpp
   ToolkitTest.cpp
   USES kjitFrontend)
 target_compile_definitions(FrontendTests PRIVATE
