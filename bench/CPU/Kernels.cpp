@@ -71,6 +71,27 @@ void sgemm(int n, const float *restrict a, const float *restrict b,
 })",
                Side, Matrix<const float>, Matrix<const float>, Matrix<float>),
 
+      workload("dgemm_ijk", R"(
+void dgemm_ijk(int n, const double *a, const double *b, double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double sum = 0;
+      for (int k = 0; k < n; k++)
+        sum += a[i * n + k] * b[k * n + j];
+      c[i * n + j] = sum;
+    }
+})",
+               Side - 8, Matrix<const double>, Matrix<const double>,
+               Matrix<double>),
+
+      workload("transpose", R"(
+void transpose(int n, const float *a, float *b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      b[j * n + i] = a[i * n + j];
+})",
+               Side - 8, Matrix<const float>, Matrix<float>),
+
       workload("dsyrk", R"(
 void dsyrk(int n, const double a[n][n], double c[n][n]) {
   for (int i = 0; i < n; i++)

@@ -7,16 +7,37 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace kjit;
 using namespace llvm;
 
+namespace {
+/// A target's passes. On the CPU their only loop passes are those of strength
+/// reduction, which the optimiser does instead; see ReduceStrengthPass.
+class CodeGenPasses : public legacy::PassManager {
+public:
+  explicit CodeGenPasses(bool IsCPU) : IsCPU(IsCPU) {}
+
+  void add(Pass *P) override {
+    if (IsCPU && P->getPassKind() == PT_Loop)
+      delete P;
+    else
+      PassManager::add(P);
+  }
+
+private:
+  bool IsCPU;
+};
+} // namespace
+
 /// Scheduling these 200 passes takes longer than running them on a small
 /// kernel, so they are kept from one module to the next.
 struct CodeGenerator::Pipeline {
-  Pipeline(TargetMachine &Machine, bool AsText) {
+  Pipeline(TargetMachine &Machine, bool AsText)
+      : Passes(!Machine.getTargetTriple().isNVPTX()) {
     Passes.add(new TargetLibraryInfoWrapperPass(TargetLibraryInfoImpl(
         Machine.getTargetTriple(), Machine.Options.VecLib)));
     Machine.addPassesToEmitFile(Passes, Stream, /*DwoOut=*/nullptr,
@@ -31,7 +52,7 @@ struct CodeGenerator::Pipeline {
 
   SmallString<0> Output;
   raw_svector_ostream Stream{Output};
-  legacy::PassManager Passes;
+  CodeGenPasses Passes;
 };
 
 CodeGenerator::CodeGenerator(CodeGenSettings Settings,

@@ -3,21 +3,43 @@
 #include "Transforms/LoopTuning.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Scalar/LoopStrengthReduce.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace kjit;
 using namespace llvm;
 
-PreservedAnalyses NoRuntimeUnrollPass::run(Function &F,
-                                           FunctionAnalysisManager &AM) {
+static constexpr StringLiteral NoRuntimeUnroll =
+    "llvm.loop.unroll.runtime.disable";
+
+static constexpr char InterleaveCount[] = "llvm.loop.interleave.count";
+
+/// Interleaving hides the loop's own overhead if its body is tiny, and the
+/// latency of a floating-point sum.
+static bool gainsFromInterleaving(const Loop &L) {
+  constexpr size_t TinyAccesses = 3;
+  size_t Accesses = 0;
+  for (const BasicBlock *Block : L.blocks())
+    Accesses +=
+        count_if(make_pointer_range(*Block), IsaPred<LoadInst, StoreInst>);
+  return Accesses <= TinyAccesses ||
+         any_of(L.getHeader()->phis(), [](const PHINode &Phi) {
+           return Phi.getType()->isFloatingPointTy();
+         });
+}
+
+PreservedAnalyses LimitUnrollingPass::run(Function &F,
+                                          FunctionAnalysisManager &AM) {
   LLVMContext &Context = F.getContext();
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    if (hasUnrollTransformation(L) == TM_Unspecified)
-      L->setLoopID(makePostTransformationMetadata(
-          Context, L->getLoopID(), /*RemovePrefixes=*/{},
-          MDNode::get(
-              Context,
-              MDString::get(Context, "llvm.loop.unroll.runtime.disable"))));
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
+    if (hasUnrollTransformation(L) != TM_Unspecified)
+      continue;
+    L->setLoopID(makePostTransformationMetadata(
+        Context, L->getLoopID(), /*RemovePrefixes=*/{},
+        MDNode::get(Context, MDString::get(Context, NoRuntimeUnroll))));
+    if (!gainsFromInterleaving(*L) && !findOptionMDForLoop(L, InterleaveCount))
+      addStringMetadataToLoop(L, InterleaveCount, 1);
+  }
   return PreservedAnalyses::all();
 }
 
@@ -38,7 +60,8 @@ static SmallVector<Instruction *> chainOf(PHINode &Sum, const Loop &L) {
   return Chain;
 }
 
-static void unfuseIfLatencyBound(const Loop &L) {
+/// The adds of the sums that \p L waits for, if it has little else to do.
+static SmallVector<Instruction *> criticalAdds(const Loop &L) {
   SmallVector<Instruction *> Adds;
   size_t Longest = 0;
   for (PHINode &Sum : L.getHeader()->phis()) {
@@ -58,15 +81,41 @@ static void unfuseIfLatencyBound(const Loop &L) {
       return !isa<PHINode, GetElementPtrInst, CastInst>(I);
     });
   if (Work > IssuedPerFusedOp * Longest || Adds.size() > MaxSums * Longest)
-    return;
-  for (Instruction *Add : Adds)
-    Add->setHasAllowContract(false);
+    Adds.clear();
+  return Adds;
 }
 
-PreservedAnalyses UnfuseAccumulatorsPass::run(Function &F,
-                                              FunctionAnalysisManager &AM) {
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    if (L->isInnermost() && L->getLoopLatch())
-      unfuseIfLatencyBound(*L);
+PreservedAnalyses TuneSumsPass::run(Function &F, FunctionAnalysisManager &AM) {
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
+    if (!L->isInnermost() || !L->getLoopLatch())
+      continue;
+    SmallVector<Instruction *> Adds = criticalAdds(*L);
+    for (Instruction *Add : Adds)
+      Add->setHasAllowContract(false);
+    if (MayUnroll && Adds.size() == 1 && !L->isOutermost() &&
+        hasUnrollTransformation(L) == TM_Unspecified &&
+        !getBooleanLoopAttribute(L, "llvm.loop.isvectorized")) {
+      L->setLoopID(makePostTransformationMetadata(
+          F.getContext(), L->getLoopID(), NoRuntimeUnroll, {}));
+      addStringMetadataToLoop(L, "llvm.loop.unroll.count", 4);
+    }
+  }
   return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+/// The main loop counts from a constant; a tail resumes where that stopped.
+static bool isVectorTail(const Loop &L) {
+  return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized") &&
+         none_of(L.getHeader()->phis(), [](const PHINode &Phi) {
+           return Phi.getType()->isIntegerTy() &&
+                  any_of(Phi.incoming_values(), IsaPred<ConstantInt>);
+         });
+}
+
+PreservedAnalyses ReduceStrengthPass::run(Loop &L, LoopAnalysisManager &AM,
+                                          LoopStandardAnalysisResults &Results,
+                                          LPMUpdater &Updater) {
+  if (isVectorTail(L))
+    return PreservedAnalyses::all();
+  return LoopStrengthReducePass().run(L, AM, Results, Updater);
 }

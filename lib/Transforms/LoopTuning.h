@@ -2,24 +2,41 @@
 #ifndef KJIT_LIB_TRANSFORMS_LOOPTUNING_H
 #define KJIT_LIB_TRANSFORMS_LOOPTUNING_H
 
-#include "llvm/IR/PassManager.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
 
 namespace kjit {
 
-/// Keeps loops of unknown length from being unrolled, unless a pragma asks for
-/// it. The vectoriser still interleaves them. As in gcc's -O3: the copies cost
-/// a third of a compile, and an out-of-order core gains little from them.
-struct NoRuntimeUnrollPass : llvm::PassInfoMixin<NoRuntimeUnrollPass> {
+/// Runs before the vectoriser, and keeps loops of unknown length from being
+/// copied, as in gcc's -O3. The copies cost half of a compile, they lengthen
+/// the scalar tail of a short loop, and an out-of-order core overlaps the
+/// iterations anyway. A loop that gains from interleaving keeps that, and a
+/// pragma still has its way.
+struct LimitUnrollingPass : llvm::PassInfoMixin<LimitUnrollingPass> {
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &AM);
 };
 
-/// Keeps `sum += a * b` from fusing where each iteration waits for the last
-/// one's sum. An add takes half the cycles of a fused multiply-add on recent
-/// x86 cores, and the multiply is then off the critical path.
-struct UnfuseAccumulatorsPass : llvm::PassInfoMixin<UnfuseAccumulatorsPass> {
+/// Runs after the vectoriser, on loops in which each iteration waits for the
+/// last one's `sum += a * b`.
+///
+/// It keeps that from fusing: an add takes half the cycles of a fused
+/// multiply-add on recent x86 cores, and the multiply is then off the critical
+/// path. It also marks such an inner loop for unrolling, so that its exit is
+/// predicted and the core can start on the next sum.
+struct TuneSumsPass : llvm::PassInfoMixin<TuneSumsPass> {
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &AM);
+
+  bool MayUnroll;
+};
+
+/// Runs last, in place of the code generator's loop strength reduction, and
+/// spares the tails of vectorised loops. They run only a few iterations, and
+/// took a third of a stencil's compile.
+struct ReduceStrengthPass : llvm::PassInfoMixin<ReduceStrengthPass> {
+  llvm::PreservedAnalyses run(llvm::Loop &L, llvm::LoopAnalysisManager &AM,
+                              llvm::LoopStandardAnalysisResults &Results,
+                              llvm::LPMUpdater &Updater);
 };
 
 } // namespace kjit

@@ -5,7 +5,10 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Utils/CanonicalizeFreezeInLoops.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -25,11 +28,22 @@ static void addCPUTuning(PassBuilder &Builder,
   if (!Settings.UnrollAtRunTime)
     Builder.registerVectorizerStartEPCallback(
         [](FunctionPassManager &Passes, OptimizationLevel) {
-          Passes.addPass(NoRuntimeUnrollPass());
+          Passes.addPass(LimitUnrollingPass());
         });
-  Builder.registerVectorizerEndEPCallback(
-      [](FunctionPassManager &Passes, OptimizationLevel) {
-        Passes.addPass(UnfuseAccumulatorsPass());
+  Builder.registerVectorizerEndEPCallback([&](FunctionPassManager &Passes,
+                                              OptimizationLevel Level) {
+    Passes.addPass(
+        TuneSumsPass{{}, Settings.UnrollLoops && !Settings.SizeLevel});
+    Passes.addPass(LoopUnrollPass(
+        LoopUnrollOptions(Level.getSpeedupLevel(), /*OnlyWhenForced=*/true)));
+  });
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        LoopPassManager Loops;
+        Loops.addPass(CanonicalizeFreezeInLoopsPass());
+        Loops.addPass(ReduceStrengthPass());
+        Passes.addPass(createModuleToFunctionPassAdaptor(
+            createFunctionToLoopPassAdaptor(std::move(Loops))));
       });
 }
 
@@ -42,11 +56,14 @@ void kjit::optimize(Module &M, TargetMachine &Machine,
   Tuning.CallGraphProfile = false;
 
   TargetLibraryInfoImpl Library(M.getTargetTriple(), Machine.Options.VecLib);
+  PassInstrumentationCallbacks Callbacks;
+  OptNoneInstrumentation HonorOptNone(/*DebugLogging=*/false);
+  HonorOptNone.registerCallbacks(Callbacks);
   LoopAnalysisManager LAM;
   FunctionAnalysisManager FAM;
   CGSCCAnalysisManager CGAM;
   ModuleAnalysisManager MAM;
-  PassBuilder Builder(&Machine, Tuning);
+  PassBuilder Builder(&Machine, Tuning, /*PGOOpt=*/std::nullopt, &Callbacks);
   if (!M.getTargetTriple().isNVPTX() && Settings.OptLevel)
     addCPUTuning(Builder, Settings);
   FAM.registerPass([&] { return TargetLibraryAnalysis(Library); });
