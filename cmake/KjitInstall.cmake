@@ -4,7 +4,6 @@
 # The component "kjit" is the product. "tests" and "benchmarks" are installed
 # only when named, as tools/dev pack does to take them to another machine.
 
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME kjit)

@@ -13,7 +13,7 @@ add_library(kjit SHARED $<TARGET_OBJECTS:kjitAPI>)
 add_library(kjit::kjit ALIAS kjit)
 target_include_directories(kjit INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:include>)
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(kjit PRIVATE kjitCompiler kjitInvoke)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)

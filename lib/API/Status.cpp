@@ -1,6 +1,7 @@
 //===- Status.cpp - Errors and structs at the C ABI -----------------------===//
 
 #include "API/Status.h"
+#include "Support/PerThread.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace kjit;
@@ -13,19 +14,7 @@ struct LastError {
 };
 } // namespace
 
-/// A thread_local object would be destroyed before the host's static
-/// destructors run, and those may call kjit. A key outlasts them.
-static LastError &lastError() {
-  static const pthread_key_t Key = [] {
-    pthread_key_t Key;
-    pthread_key_create(&Key,
-                       [](void *E) { delete static_cast<LastError *>(E); });
-    return Key;
-  }();
-  if (!pthread_getspecific(Key))
-    pthread_setspecific(Key, new LastError);
-  return *static_cast<LastError *>(pthread_getspecific(Key));
-}
+static LastError &lastError() { return perThread<LastError>(); }
 
 kjit_status kjit::report(Error E, kjit_status Otherwise) {
   if (!E)

@@ -7,6 +7,7 @@ kjit_add_library(kjitBackend
   CPU/LinkedImage.cpp
   CPU/PageArena.cpp
   CPU/ProcessSymbols.cpp
+  CPU/ThreadLocals.cpp
   CUDA/Context.cpp
   CUDA/CUDABackend.cpp
   CUDA/CUDADriver.cpp

@@ -73,6 +73,8 @@ CodeGenerator::create(const CodeGenSettings &Settings) {
   Options.UseInitArray = true;
   // Native TLS needs the dynamic loader to know the module.
   Options.EmulatedTLS = !TT.isNVPTX();
+  // Undefined behaviour then faults, instead of running into the next function.
+  Options.TrapUnreachable = Options.NoTrapAfterNoreturn = !TT.isNVPTX();
   if (Settings.FuseEverywhere)
     Options.AllowFPOpFusion = FPOpFusion::Fast;
   if (Settings.VectorMath)

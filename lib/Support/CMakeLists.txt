@@ -10,4 +10,5 @@ kjit_add_library(kjitSupport
 
 # LLVMSetup.cpp says why.
 target_link_options(kjitSupport INTERFACE
-  LINKER:--wrap=_ZN4llvm4errsEv,--wrap=_ZN4llvm4outsEv,--wrap=abort,--wrap=exit)
+  LINKER:--wrap=_ZN4llvm4errsEv,--wrap=_ZN4llvm4outsEv
+  LINKER:--wrap=abort,--wrap=exit,--wrap=__cxa_atexit)

@@ -5,8 +5,8 @@
 namespace kjit {
 
 /// While one of these lives, fork() in another thread waits. So a child never
-/// inherits a lock of kjit's, LLVM's or the unwinder's that it cannot release.
-/// Any number of threads may hold one, but each only one at a time.
+/// inherits a lock of kjit's, LLVM's or libc's that it cannot release.
+/// Any number of threads may hold any number.
 class ForkGate {
 public:
   ForkGate();

@@ -8,6 +8,7 @@
 #include "Support/Guard.h"
 #include "Support/Error.h"
 #include "Support/ForkGate.h"
+#include "Support/PerThread.h"
 #include "llvm/Support/Errno.h"
 
 #include <cfenv>
@@ -63,6 +64,7 @@ private:
 
 struct GuardedRun {
   function_ref<Error()> Compile;
+  const Stack &On;
   std::optional<Error> Result;
   ucontext_t Caller;
   /// Not a std::string: the reason may be that memory has run out.
@@ -71,7 +73,6 @@ struct GuardedRun {
 
 } // namespace
 
-static thread_local Stack ThreadStack;
 static thread_local GuardedRun *CurrentRun;
 
 static void runOnStack() {
@@ -82,11 +83,12 @@ static void runOnStack() {
 
 Error kjit::runGuarded(function_ref<Error()> Compile) {
   assert(!CurrentRun && "guarded runs do not nest");
+  Stack &ThreadStack = perThread<Stack>();
   if (Error E = ThreadStack.reserve())
     return E;
 
   ForkGate Gate;
-  GuardedRun Run{Compile, std::nullopt, {}, {}};
+  GuardedRun Run{Compile, ThreadStack, std::nullopt, {}, {}};
   ucontext_t Callee;
   getcontext(&Callee);
   Callee.uc_stack.ss_sp = ThreadStack.Base;
@@ -118,6 +120,6 @@ double kjit::guardedStackUse() {
   if (!CurrentRun)
     return 0;
   const char *Here = static_cast<char *>(__builtin_frame_address(0));
-  return 1 - static_cast<double>(Here - ThreadStack.Base) /
-                 static_cast<double>(ThreadStack.Size);
+  return 1 - static_cast<double>(Here - CurrentRun->On.Base) /
+                 static_cast<double>(CurrentRun->On.Size);
 }

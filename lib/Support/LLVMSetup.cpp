@@ -51,10 +51,12 @@ private:
 };
 } // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chose these names.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
 [[noreturn]] void __real_abort();
 [[noreturn]] void __real_exit(int);
+int __real___cxa_atexit(void (*)(void *), void *, void *);
+extern char __dso_handle;
 
 raw_fd_ostream *__wrap__ZN4llvm4errsEv() {
   static DiscardingStream Stream;
@@ -72,5 +74,12 @@ raw_fd_ostream *__wrap__ZN4llvm4outsEv() { return __wrap__ZN4llvm4errsEv(); }
   kjit::abandonCompile("the compiler gave up on this source");
   __real_exit(Status);
 }
+
+// The library's static objects are never destroyed: the host may still compile,
+// in an exit handler of its own or on another thread, while it exits.
+int __wrap___cxa_atexit(void (*Handler)(void *), void *Object, void *Owner) {
+  return Owner == &__dso_handle ? 0
+                                : __real___cxa_atexit(Handler, Object, Owner);
 }
-// NOLINTEND(bugprone-reserved-identifier)
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -23,7 +23,7 @@ static std::string findResourceDir() {
 // Found at load time: the library's path may be relative, and the host may
 // change its working directory before it compiles.
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization)
-static const std::string &ResourceDir = *new std::string(findResourceDir());
+static const std::string ResourceDir = findResourceDir();
 
 std::string kjit::resourcePath(const Twine &Name) {
   SmallString<256> Path(ResourceDir);

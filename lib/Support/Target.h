@@ -39,8 +39,8 @@ struct CodeGenSettings {
   bool FuseEverywhere = false;
   /// Loops may call glibc's vector math functions.
   bool VectorMath = false;
-  /// CUDA's math library may trade accuracy for speed.
-  bool ApproximateMath = false;
+  /// CUDA's math library may use approximate square roots.
+  bool ApproximateRoots = false;
 
   bool operator==(const CodeGenSettings &) const = default;
 };

@@ -94,6 +94,12 @@ void ImageMemory::deallocate(std::vector<FinalizedAlloc> Allocs,
   OnDeallocated(std::move(Result));
 }
 
+bool ImageMemory::hasVariableAt(const void *Address) const {
+  return any_of(Blocks, [&](const PageArena::Block &Block) {
+    return Block[PageArena::Variables].contains(Address);
+  });
+}
+
 ImageMemory::~ImageMemory() {
   for (const PageArena::Block &Block : Blocks)
     Arena->deallocate(Block);

@@ -23,6 +23,8 @@ public:
   void deallocate(std::vector<FinalizedAlloc> Allocs,
                   OnDeallocatedFunction OnDeallocated) override;
 
+  bool hasVariableAt(const void *Address) const;
+
 private:
   class Pending;
 

@@ -4,10 +4,21 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <cxxabi.h>
+#include <unistd.h>
 
 using namespace kjit;
 using namespace llvm;
 using namespace llvm::jitlink;
+
+// glibc passes a constructor the arguments of main.
+static int ArgumentCount;
+static char **Arguments;
+
+__attribute__((constructor)) static void noteArguments(int Count,
+                                                       char **Words) {
+  ArgumentCount = Count;
+  Arguments = Words;
+}
 
 static bool isTable(const Section &S) {
   return S.getName().starts_with(".init_array") ||
@@ -45,13 +56,15 @@ void Initializers::run(void *Handle) {
     return std::tie(B.IsFini, A.Priority, B.Object, A.Range.Start) <
            std::tie(A.IsFini, B.Priority, A.Object, B.Range.Start);
   });
-  using Entry = void (*)(void *);
+  using Entry = void (*)();
   for (const Table &T : Tables)
     for (Entry Function : ArrayRef(T.Range.Start.toPtr<Entry *>(),
                                    T.Range.End.toPtr<Entry *>())) {
       if (T.IsFini)
-        abi::__cxa_atexit(Function, nullptr, Handle);
+        abi::__cxa_atexit(reinterpret_cast<void (*)(void *)>(Function), nullptr,
+                          Handle);
       else
-        Function(nullptr);
+        reinterpret_cast<void (*)(int, char **, char **)>(Function)(
+            ArgumentCount, Arguments, environ);
     }
 }

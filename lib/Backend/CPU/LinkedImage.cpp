@@ -18,6 +18,7 @@
 #include "llvm/ExecutionEngine/Orc/ObjectFileInterface.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cxxabi.h>
 
@@ -110,9 +111,14 @@ public:
              std::shared_ptr<PageArena> Arena);
   void initialize() { Inits->run(handle()); }
 
-  /// Set if the image must stay for as long as the process.
-  std::shared_ptr<LoadedImage> Pin;
-  ProcessSymbols Process;
+  /// Deletes \p Image, unless its code may still run or its link was abandoned
+  /// half way.
+  static void unload(LinkedImage *Image) {
+    if (!Image->IsLinking && !Image->Process.mayBeCalledBack())
+      delete Image;
+  }
+
+  bool IsLinking = false;
 
 private:
   Expected<EntryPoint> entryPoint(const Signature &Kernel) override;
@@ -135,6 +141,9 @@ private:
   }
 
   Imports From;
+  ProcessSymbols Process;
+  /// Owned by ORC.
+  ImageMemory *Memory = nullptr;
   SmallVector<std::string> Problems;
   std::unique_ptr<Linker> ORC;
   std::shared_ptr<Initializers> Inits = std::make_shared<Initializers>();
@@ -146,8 +155,11 @@ private:
 } // namespace
 
 LinkedImage::~LinkedImage() {
-  abi::__cxa_finalize(handle());
+  // glibc does not release its lock on the exit handlers in a forked child.
   ForkGate Gate;
+  abi::__cxa_finalize(handle());
+  if (Process.usesThreadLocals())
+    freeThreadLocals([&](const void *At) { return Memory->hasVariableAt(At); });
   ORC.reset();
 }
 
@@ -199,19 +211,31 @@ void LinkedImage::noteProblem(Error E) {
         for (const SymbolStringPtr &Symbol : Missing.getSymbols()) {
           StringRef Name = *Symbol;
           Name.consume_front("__emutls_v.");
-          Problems.push_back("undefined symbol '" + demangle(Name) + "'");
+          std::string Readable = demangle(Name);
+          bool IsOffered =
+              From.Symbols.contains(StringRef(Readable).split('(').first);
+          Problems.push_back(
+              "undefined symbol '" + Readable + "'" +
+              (IsOffered ? "; declare the host's extern \"C\"" : ""));
         }
       },
       [](const FailedToMaterialize &) {},
       [](const UnsatisfiedSymbolDependencies &) {},
-      [&](const ErrorInfoBase &Other) { Problems.push_back(Other.message()); });
+      [&](const ErrorInfoBase &Other) {
+        Problems.push_back(Other.message());
+        if (StringRef(Problems.back()).contains("is out of range of"))
+          Problems.emplace_back(
+              "note: over 2 GB of static data needs -mcmodel=medium, "
+              "and objects and archives need -fPIC");
+      });
 }
 
 Error LinkedImage::link(StringRef Object, std::vector<LinkInput> Inputs,
                         std::shared_ptr<PageArena> Arena) {
+  auto Pages = std::make_unique<ImageMemory>(std::move(Arena));
+  Memory = Pages.get();
   auto Self = SelfExecutorProcessControl::Create(
-      nullptr, std::make_unique<InPlaceTaskDispatcher>(),
-      std::make_unique<ImageMemory>(std::move(Arena)));
+      nullptr, std::make_unique<InPlaceTaskDispatcher>(), std::move(Pages));
   if (!Self)
     return Self.takeError();
   ORC = std::make_unique<Linker>(std::move(*Self));
@@ -274,13 +298,13 @@ kjit::linkIntoProcess(const Artifact &A, Imports From,
   Expected<std::vector<LinkInput>> Inputs = openLinkInputs(A.Link);
   if (!Inputs)
     return Inputs.takeError();
-  auto Image = std::make_shared<LinkedImage>(std::move(From));
+  std::shared_ptr<LinkedImage> Image(new LinkedImage(std::move(From)),
+                                     LinkedImage::unload);
   if (Error E = runGuarded([&] {
+        SaveAndRestore Linking(Image->IsLinking, true);
         return Image->link(A.Image, std::move(*Inputs), std::move(Arena));
       }))
     return E;
-  if (Image->Process.hasThreadDestructors())
-    Image->Pin = Image;
   Image->initialize();
   return Image;
 }

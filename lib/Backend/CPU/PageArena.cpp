@@ -13,16 +13,12 @@ using namespace llvm;
 
 /// What a new slab has to spare of each kind: room for 2,048 small modules.
 static constexpr size_t SpareBytes = 8 << 20;
+/// The parts of a larger slab may be too far apart for other modules.
+static constexpr size_t MaxSharedSlab = 1 << 30;
 
 static Error outOfMemory() {
   return fail(KJIT_ERROR_LINK, "no memory for the module's code and data: {0}",
               sys::StrError());
-}
-
-bool PageArena::Slab::contains(const void *Address) const {
-  return reinterpret_cast<uintptr_t>(Address) -
-             reinterpret_cast<uintptr_t>(Whole.Start) <
-         Whole.Size;
 }
 
 std::optional<PageArena::Block>
@@ -71,7 +67,7 @@ PageArena::reserve(const std::array<size_t, NumKinds> &Sizes,
   std::lock_guard Lock(Mutex);
   for (bool OnlyNear : {true, false})
     for (Slab &S : Slabs)
-      if (!OnlyNear || S.contains(Near))
+      if (OnlyNear ? S.Whole.contains(Near) : S.Whole.Size <= MaxSharedSlab)
         if (std::optional<Block> B = S.take(Sizes))
           return *B;
 
@@ -111,10 +107,10 @@ void PageArena::deallocate(const Block &B) {
       std::memset(Part.Start, 0, Part.Size); // The host has locked its memory.
 
   std::lock_guard Lock(Mutex);
-  auto S =
-      find_if(Slabs, [&](const Slab &S) { return S.contains(B[Code].Start); });
+  auto S = find_if(
+      Slabs, [&](const Slab &S) { return S.Whole.contains(B[Code].Start); });
   S->putBack(B);
-  if (!S->NumBlocks && S != Slabs.begin()) {
+  if (!S->NumBlocks && (S != Slabs.begin() || S->Whole.Size > MaxSharedSlab)) {
     munmap(S->Whole.Start, S->Whole.Size);
     Slabs.erase(S);
   }

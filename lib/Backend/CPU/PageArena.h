@@ -24,6 +24,12 @@ public:
   struct Pages {
     char *Start = nullptr;
     size_t Size = 0;
+
+    bool contains(const void *Address) const {
+      return reinterpret_cast<uintptr_t>(Address) -
+                 reinterpret_cast<uintptr_t>(Start) <
+             Size;
+    }
   };
   /// Pages of each kind, close enough to each other for 32-bit offsets.
   using Block = std::array<Pages, NumKinds>;
@@ -44,7 +50,6 @@ private:
     std::array<std::map<char *, size_t>, NumKinds> Free;
     size_t NumBlocks = 0;
 
-    bool contains(const void *Address) const;
     std::optional<Block> take(const std::array<size_t, NumKinds> &Sizes);
     void putBack(const Block &B);
   };

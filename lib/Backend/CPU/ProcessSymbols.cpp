@@ -6,16 +6,10 @@
 using namespace kjit;
 using namespace llvm;
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): libgcc's.
-extern "C" void *__emutls_get_address(void *Control);
-
 /// The host need not have any of these loaded.
 static constexpr const char *RuntimeLibraries[] = {
     "libm.so.6", "libgcc_s.so.1", "libstdc++.so.6", "libmvec.so.1",
     "libatomic.so.1"};
-
-/// A real control block starts with the variable's size, which is never this.
-static constexpr size_t ForeignMarker = SIZE_MAX;
 
 static bool isOpenMP(StringRef Name) {
   return any_of(ArrayRef<StringRef>{"__kmp", "kmp", "omp_", "ompc_", "GOMP_"},
@@ -66,21 +60,26 @@ ProcessSymbols::ownerOf(const std::string &Name) const {
   return std::nullopt;
 }
 
-void *ProcessSymbols::threadLocalAddress(void *Control) {
-  if (*static_cast<size_t *>(Control) != ForeignMarker)
-    return __emutls_get_address(Control);
-  // dlsym gives the calling thread's copy.
-  const auto &Foreign = *static_cast<ForeignThreadLocal *>(Control);
-  return Foreign.Library.find(Foreign.Name.c_str());
+bool ProcessSymbols::mayBeCalledBack() const {
+  if (HasThreadDestructors || !Throws)
+    return HasThreadDestructors;
+  // These must be asked of the module's libstdc++, not of kjit's private one.
+  auto Ask = [&]<typename T>(T None, const char *Function) {
+    std::optional<SharedLibrary> Owner = ownerOf(Function);
+    return Owner && reinterpret_cast<T (*)()>(Owner->find(Function))() != None;
+  };
+  return Ask(0, "_ZSt19uncaught_exceptionsv") ||
+         Ask(static_cast<void *>(nullptr), "__cxa_current_exception_type");
 }
 
 void *ProcessSymbols::find(const std::string &Name) {
-  if (Name == "__emutls_get_address")
+  HasThreadDestructors |= Name.starts_with("__cxa_thread_atexit");
+  Throws |= Name == "__cxa_throw";
+  if (Name == "__emutls_get_address") {
+    UsesThreadLocals = true;
     return reinterpret_cast<void *>(&threadLocalAddress);
-  if (StringRef(Name).starts_with("__cxa_thread_atexit"))
-    HasThreadDestructors = true;
+  }
 
-  // std::call_once, for one, uses thread-local variables of libstdc++.
   StringRef Variable = Name;
   bool IsThreadLocal = Variable.consume_front("__emutls_v.");
   std::optional<SharedLibrary> Owner = ownerOf(Variable.str());
@@ -88,6 +87,5 @@ void *ProcessSymbols::find(const std::string &Name) {
     return nullptr;
   if (!IsThreadLocal)
     return Owner->find(Name.c_str());
-  ThreadLocals.push_front({ForeignMarker, *Owner, Variable.str()});
-  return &ThreadLocals.front();
+  return &ThreadLocals.emplace_front(*Owner, Variable.str());
 }

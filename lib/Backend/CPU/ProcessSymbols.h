@@ -2,7 +2,7 @@
 #ifndef KJIT_LIB_BACKEND_CPU_PROCESSSYMBOLS_H
 #define KJIT_LIB_BACKEND_CPU_PROCESSSYMBOLS_H
 
-#include "Support/SharedLibrary.h"
+#include "Backend/CPU/ThreadLocals.h"
 #include "llvm/ADT/ArrayRef.h"
 
 #include <forward_list>
@@ -24,25 +24,21 @@ public:
   /// run-time libraries, loading those on first need. Null if not found.
   void *find(const std::string &Name);
 
-  /// Whether the module registers destructors of thread-local objects, which
-  /// may run at any later time.
-  bool hasThreadDestructors() const { return HasThreadDestructors; }
+  /// Whether the process may still run the module's code although no caller
+  /// holds it: a destructor of a thread-local object, at any time, or of an
+  /// exception that this thread is handling.
+  bool mayBeCalledBack() const;
+
+  bool usesThreadLocals() const { return UsesThreadLocals; }
 
 private:
-  /// Stands in for the control block of an emulated thread-local variable, for
-  /// a real one in a shared library.
-  struct ForeignThreadLocal {
-    size_t Marker;
-    SharedLibrary Library;
-    std::string Name;
-  };
-
-  static void *threadLocalAddress(void *Control);
   std::optional<SharedLibrary> ownerOf(const std::string &Name) const;
 
   std::vector<SharedLibrary> Libraries;
-  std::forward_list<ForeignThreadLocal> ThreadLocals;
+  std::forward_list<ForeignTLSControl> ThreadLocals;
+  bool UsesThreadLocals = false;
   bool HasThreadDestructors = false;
+  bool Throws = false;
 };
 
 } // namespace kjit
