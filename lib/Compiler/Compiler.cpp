@@ -7,7 +7,6 @@
 #include "Support/LLVMSetup.h"
 #include "Transforms/Exports.h"
 #include "Transforms/HostLinkage.h"
-#include "Transforms/Libdevice.h"
 #include "Transforms/Optimizer.h"
 
 using namespace kjit;
@@ -27,7 +26,7 @@ Error Compiler::mapToDevice(const CompileJob &Job, Translation &T) {
   if (Job.For.Kind == DeviceKind::CUDA || !Job.Wanted.Kernels.empty())
     keepOnlyInterface(*T.IR, T.Interface, Job.Wanted.Globals);
   if (Job.For.Kind == DeviceKind::CUDA)
-    return linkLibdevice(*T.IR, T.Settings, [&] { return Front.libdevice(); });
+    return DeviceMath.linkInto(*T.IR, T.Settings);
   prepareForHost(*T.IR, !Job.UserFlags.Link.Inputs.empty());
   return Error::success();
 }

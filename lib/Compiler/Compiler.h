@@ -5,6 +5,7 @@
 #include "Artifact/Artifact.h"
 #include "Backend/CodeGenerator.h"
 #include "Frontend/Frontend.h"
+#include "Transforms/Libdevice.h"
 
 namespace kjit {
 
@@ -28,6 +29,7 @@ private:
   llvm::Error mapToDevice(const CompileJob &Job, Translation &T);
 
   Frontend Front;
+  Libdevice DeviceMath{[this] { return Front.libdevice(); }};
   CodeGeneratorPool Generators;
 };
 

@@ -7,11 +7,17 @@
 using namespace clang;
 using kjit::LazyBuiltins;
 
+static const IdentifierTable &listBuiltins(Preprocessor &PP,
+                                           kjit::BuiltinNames &Names) {
+  return llvm::cantFail(Names.get([&] {
+    auto Table = std::make_unique<IdentifierTable>();
+    PP.getBuiltinInfo().initializeBuiltins(*Table, PP.getLangOpts());
+    return Table;
+  }));
+}
+
 LazyBuiltins::LazyBuiltins(Preprocessor &PP, BuiltinNames &Names)
-    : Known(Names.Table), Table(PP.getIdentifierTable()) {
-  std::call_once(Names.Filled, [&] {
-    PP.getBuiltinInfo().initializeBuiltins(Names.Table, PP.getLangOpts());
-  });
+    : Known(listBuiltins(PP, Names)), Table(PP.getIdentifierTable()) {
   // The keywords, for example, are there already. This adds no entry.
   for (const auto &Entry : Table)
     get(Entry.getKey());

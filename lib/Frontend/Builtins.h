@@ -2,9 +2,8 @@
 #ifndef KJIT_LIB_FRONTEND_BUILTINS_H
 #define KJIT_LIB_FRONTEND_BUILTINS_H
 
+#include "Support/Lazy.h"
 #include "clang/Basic/IdentifierTable.h"
-
-#include <mutex>
 
 namespace clang {
 class Preprocessor;
@@ -12,13 +11,9 @@ class Preprocessor;
 
 namespace kjit {
 
-/// The names of the builtins under one set of options. Threads may share it.
-class BuiltinNames {
-  friend class LazyBuiltins;
-
-  std::once_flag Filled;
-  clang::IdentifierTable Table;
-};
+/// The names of the builtins under one set of options, once a compile has
+/// listed them. Threads may share it.
+class BuiltinNames : public Lazy<clang::IdentifierTable> {};
 
 /// Marks an identifier as a builtin when a source first spells it. Clang would
 /// register all of them, several thousand, before each compile, which takes

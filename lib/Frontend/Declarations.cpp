@@ -4,6 +4,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -37,6 +38,21 @@ PrintingPolicy kjit::printingPolicy(const ASTContext &Ctx) {
   return Policy;
 }
 
+static std::string printParams(const ASTContext &Ctx,
+                               ArrayRef<QualType> Types) {
+  auto Print = [&](QualType T) {
+    return T.getAsString(kjit::printingPolicy(Ctx));
+  };
+  return "(" + llvm::join(llvm::map_range(Types, Print), ", ") + ")";
+}
+
+std::string kjit::resolvedParams(const ASTContext &Ctx,
+                                 ArrayRef<QualType> Types) {
+  return printParams(Ctx, llvm::map_to_vector(Types, [](QualType T) {
+                       return T.getCanonicalType().getUnqualifiedType();
+                     }));
+}
+
 kjit::SourceName kjit::sourceNameOf(const NamedDecl &D) {
   PrintingPolicy Policy = printingPolicy(D.getASTContext());
   SourceName Name;
@@ -44,15 +60,11 @@ kjit::SourceName kjit::sourceNameOf(const NamedDecl &D) {
   D.getNameForDiagnostic(OS, Policy, /*Qualified=*/true);
 
   if (const auto *Function = dyn_cast<FunctionDecl>(&D)) {
-    SmallVector<std::string> Resolved, Written;
-    for (const ParmVarDecl *Param : Function->parameters()) {
-      QualType T = Param->getType();
-      Resolved.push_back(
-          T.getCanonicalType().getUnqualifiedType().getAsString(Policy));
-      Written.push_back(T.getAsString(Policy));
-    }
-    for (const SmallVector<std::string> &Types : {Resolved, Written})
-      Name.Overloads.push_back("(" + llvm::join(Types, ", ") + ")");
+    auto Types =
+        llvm::map_to_vector(Function->parameters(),
+                            [](const ParmVarDecl *P) { return P->getType(); });
+    Name.Overloads = {resolvedParams(D.getASTContext(), Types),
+                      printParams(D.getASTContext(), Types)};
   }
   return Name;
 }
@@ -73,11 +85,4 @@ std::string kjit::declarationText(const FunctionDecl &Function) {
   OS << ')';
   Function.getReturnType().getAsStringInternal(Declarator, Policy);
   return Declarator;
-}
-
-QualType kjit::passedType(const FunctionDecl &Function, unsigned Index) {
-  const ParmVarDecl *Param = Function.getParamDecl(Index);
-  if (!Param->isKNRPromoted())
-    return Param->getType();
-  return Function.getType()->castAs<FunctionProtoType>()->getParamType(Index);
 }

@@ -17,14 +17,14 @@ void forEachDeclaration(const clang::DeclContext &Scope,
 /// How kjit prints names and types.
 clang::PrintingPolicy printingPolicy(const clang::ASTContext &Ctx);
 
+/// "(unsigned long, float *)", however the types were written.
+std::string resolvedParams(const clang::ASTContext &Ctx,
+                           llvm::ArrayRef<clang::QualType> Types);
+
 SourceName sourceNameOf(const clang::NamedDecl &D);
 
 /// "void saxpy(int n, float a, const float *x, float *y)", as it is written.
 std::string declarationText(const clang::FunctionDecl &Function);
-
-/// The type that parameter \p Index is passed as. For an old-style definition,
-/// that is the promoted one.
-clang::QualType passedType(const clang::FunctionDecl &Function, unsigned Index);
 
 } // namespace kjit
 

@@ -42,7 +42,7 @@ static CodeGenSettings settingsOf(const clang::CompilerInvocation &CI,
       !Lang.CUDA && (F.SetsVectorLibrary
                          ? CodeGen.getVecLib() == driver::VectorLibrary::LIBMVEC
                          : F.FastMath);
-  S.ApproximateMath = F.FastMath;
+  S.ApproximateRoots = F.Nvcc.approximatesRoots(F.FastMath);
   return S;
 }
 

@@ -13,12 +13,27 @@ using namespace clang::options;
 
 /// Flags that build systems pass for a shared library, and that mean nothing
 /// in memory.
-static constexpr ID Meaningless[] = {
-    OPT_c,          OPT_shared,  OPT_pipe,    OPT_rdynamic,
-    OPT_s,          OPT_fPIC,    OPT_fpic,    OPT_fPIE,
-    OPT_fpie,       OPT_fno_PIC, OPT_fno_pic, OPT_fno_PIE,
-    OPT_fno_pie,    OPT_pie,     OPT_no_pie,  OPT_flto_EQ,
-    OPT_fuse_ld_EQ, OPT_m64,     OPT__param,  OPT_fsemantic_interposition};
+static constexpr ID Meaningless[] = {OPT_c,
+                                     OPT_shared,
+                                     OPT_pipe,
+                                     OPT_rdynamic,
+                                     OPT_s,
+                                     OPT_fPIC,
+                                     OPT_fpic,
+                                     OPT_fPIE,
+                                     OPT_fpie,
+                                     OPT_fno_PIC,
+                                     OPT_fno_pic,
+                                     OPT_fno_PIE,
+                                     OPT_fno_pie,
+                                     OPT_pie,
+                                     OPT_no_pie,
+                                     OPT_flto_EQ,
+                                     OPT_fuse_ld_EQ,
+                                     OPT_m64,
+                                     OPT__param,
+                                     OPT_fsemantic_interposition,
+                                     OPT_fmax_errors_EQ};
 
 /// What goes to the driver, unless there is a reasonToRefuse().
 static constexpr ID Accepted[] = {OPT_f_Group,
@@ -43,7 +58,16 @@ static constexpr ID Accepted[] = {OPT_f_Group,
                                   OPT_pthread,
                                   OPT_trigraphs,
                                   OPT_undef,
-                                  OPT_w};
+                                  OPT_w,
+                                  OPT_ffinite_math_only,
+                                  OPT_fno_finite_math_only,
+                                  OPT_fcx_limited_range,
+                                  OPT_fno_cx_limited_range,
+                                  OPT_fcx_fortran_rules,
+                                  OPT_fno_cx_fortran_rules,
+                                  OPT_faligned_new_EQ,
+                                  OPT_fcheck_new,
+                                  OPT_fno_check_new};
 
 namespace {
 struct Refusal {
@@ -94,6 +118,17 @@ static Error refuse(StringRef Flag, StringRef Reason) {
   return fail(KJIT_ERROR_USAGE, "the flag '{0}' is refused: {1}", Flag, Reason);
 }
 
+/// Whether it steers one of gcc's optimisations, which LLVM does its own way.
+static bool tunesGCC(StringRef Flag) {
+  if (!Flag.consume_front("-fno-") && !Flag.consume_front("-f"))
+    return false;
+  return any_of(ArrayRef<StringRef>{"tree-", "ipa-", "loop-", "graphite",
+                                    "sched", "vect-cost-model",
+                                    "simd-cost-model", "aggressive-loop-",
+                                    "predictive-", "split-loops"},
+                [&](StringRef Prefix) { return Flag.starts_with(Prefix); });
+}
+
 static Error unknownFlag(StringRef Flag) {
   std::string Nearest;
   if (clang::getDriverOptTable().findNearest(Flag, Nearest,
@@ -110,6 +145,8 @@ static Error sortFlag(const opt::Arg &A, const opt::ArgList &Args, Flags &Out,
   std::string Text = A.getAsString(Args);
   switch (O.getID()) {
   case OPT_UNKNOWN:
+    if (tunesGCC(Text))
+      return Error::success();
     return unknownFlag(Text);
   case OPT_D:
   case OPT_U:
@@ -203,5 +240,8 @@ Expected<Flags> Flags::parse(ArrayRef<const char *> Given) {
   for (StringRef Word : Result.Compiler)
     if (Word == "-ffast-math" || Word == "-fno-fast-math")
       Result.FastMath = Word == "-ffast-math";
+  if (Result.FastMath && Result.Nvcc.asksForExactness())
+    return refuse("-ffast-math", "it would override --prec-div or --prec-sqrt; "
+                                 "use --use_fast_math with those");
   return Result;
 }

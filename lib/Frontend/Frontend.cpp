@@ -4,6 +4,7 @@
 #include "Frontend/CUDA/CUDAFrontend.h"
 #include "Frontend/Unit.h"
 #include "Support/Error.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Linker/Linker.h"
 
 using namespace kjit;
@@ -23,6 +24,13 @@ static std::vector<std::string> cpuDefaults(Language Lang, const Flags &F) {
   // Thousands of registered tables would slow the host's own exceptions.
   if (Lang == Language::C)
     Defaults.emplace_back("-fno-asynchronous-unwind-tables");
+  // Old C that the system's gcc takes with a warning.
+  if (Lang == Language::C && !is_contained(F.Compiler, "-Werror"))
+    for (const char *Warning :
+         {"implicit-function-declaration", "implicit-int", "int-conversion",
+          "incompatible-pointer-types", "incompatible-function-pointer-types",
+          "return-mismatch"})
+      Defaults.push_back(formatv("-Wno-error={0}", Warning));
   return Defaults;
 }
 
@@ -48,6 +56,22 @@ static Flags flagsFor(Language Lang, ArrayRef<Source> Sources, Flags F) {
   return F;
 }
 
+/// The IR linker would refuse these too, but without saying where they are.
+static Error checkUnique(ArrayRef<Unit> Units) {
+  StringMap<StringRef> DefinedIn;
+  for (const Unit &U : Units)
+    for (const GlobalValue &Value : U.IR->global_values()) {
+      if (!Value.hasExternalLinkage() || Value.isDeclaration())
+        continue;
+      auto [First, IsNew] =
+          DefinedIn.try_emplace(Value.getName(), U.IR->getName());
+      if (!IsNew)
+        return fail(KJIT_ERROR_LINK, "'{0}' is defined in both {1} and {2}",
+                    demangle(Value.getName()), First->second, U.IR->getName());
+    }
+  return Error::success();
+}
+
 Expected<Translation> Frontend::translate(ArrayRef<Source> Sources,
                                           const Request &Wanted, const Flags &F,
                                           const Target &For,
@@ -67,6 +91,9 @@ Expected<Translation> Frontend::translate(ArrayRef<Source> Sources,
   }
   if (any_of(Units, [](const Unit &U) { return !U.IR; }))
     return failWithDiagnostics(KJIT_ERROR_COMPILE, Diagnostics);
+
+  if (Error E = checkUnique(Units))
+    return E;
 
   Translation Result{std::move(Units.front().IR),
                      std::move(Units.front().Interface),

@@ -7,7 +7,6 @@
 #include "clang/AST/GlobalDecl.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/CodeGen/ModuleBuilder.h"
-#include "clang/Parse/Parser.h"
 #include "clang/Sema/Sema.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -27,11 +26,20 @@ Introspector::Introspector(Sema &S, CodeGenerator &CodeGen,
 // Choosing
 //===----------------------------------------------------------------------===//
 
-static bool isNamedBy(const NamedDecl &D, ArrayRef<StringRef> Queries) {
+SourceName Introspector::nameOf(const NamedDecl &D) const {
+  SourceName Name = sourceNameOf(D);
+  for (const auto &[Spelled, Resolved] : ParamSpellings)
+    if (!Name.Overloads.empty() && Name.Overloads.front() == Resolved)
+      Name.Overloads.push_back(Spelled);
+  return Name;
+}
+
+bool Introspector::isNamedBy(const NamedDecl &D,
+                             ArrayRef<StringRef> Queries) const {
   // Most declarations are ruled out without printing their names.
   return llvm::any_of(Queries, [&](StringRef Query) {
     return (!D.getIdentifier() || Query.contains(D.getName())) &&
-           sourceNameOf(D).rank(Query);
+           nameOf(D).rank(Query);
   });
 }
 
@@ -70,28 +78,37 @@ void Introspector::markUsed(FunctionDecl &Function) {
 }
 
 /// As specialize(), but the name of a template may leave out its namespaces.
-static SmallVector<FunctionDecl *> findOrSpecialize(Parser &P, StringRef Name) {
+SmallVector<FunctionDecl *>
+Introspector::findOrSpecialize(Parser &P, StringRef Name) const {
   SmallVector<FunctionDecl *> Found = specialize(P, Name);
   size_t ArgsStart = Name.find('<');
   if (!Found.empty() || ArgsStart == StringRef::npos)
     return Found;
   std::set<std::string> Templates;
-  forEachDeclaration(*P.getActions().getASTContext().getTranslationUnitDecl(),
-                     [&](NamedDecl &D) {
-                       if (isa<FunctionTemplateDecl>(D) &&
-                           isNamedBy(D, Name.take_front(ArgsStart)))
-                         Templates.insert(sourceNameOf(D).Qualified);
-                     });
+  forEachDeclaration(*Ctx.getTranslationUnitDecl(), [&](NamedDecl &D) {
+    if (isa<FunctionTemplateDecl>(D) &&
+        isNamedBy(D, Name.take_front(ArgsStart)))
+      Templates.insert(sourceNameOf(D).Qualified);
+  });
   for (const std::string &Template : Templates)
     Found.append(specialize(P, Template + Name.substr(ArgsStart).str()));
   return Found;
 }
 
 void Introspector::resolveRequests(Parser &P, ArrayRef<std::string> Instances) {
+  for (StringRef Query : Input.Wanted.Kernels)
+    if (StringRef Params = SourceName::splitOverload(Query).second;
+        !Params.empty())
+      if (const Expr *Cast = parseQuery(P, "(void (*)" + Params.str() + ")0"))
+        if (const auto *Type =
+                Cast->getType()->getPointeeType()->getAs<FunctionProtoType>())
+          ParamSpellings.emplace_back(
+              Params, resolvedParams(Ctx, Type->getParamTypes()));
+
   auto Instantiate = [&](StringRef Query, bool IsRequest) {
     auto [Name, Params] = SourceName::splitOverload(Query);
     for (FunctionDecl *Function : findOrSpecialize(P, Name)) {
-      SourceName Spelled = sourceNameOf(*Function);
+      SourceName Spelled = nameOf(*Function);
       Spelled.Aliases = {Name.str()};
       if (!isCallable(*Function) || !Spelled.rank(Query))
         continue;
@@ -142,8 +159,9 @@ void Introspector::describe() {
                             : isNamedBy(Function, Input.Wanted.Kernels)))
       Kernels.insert(&Function);
     else if (isInUserCode(D) && !Function.isTemplateInstantiation())
-      Out.OtherFunctions.push_back(sourceNameOf(D).Qualified +
-                                   (IsTemplate ? "<...>" : ""));
+      Out.OtherFunctions.push_back(
+          sourceNameOf(D).Qualified +
+          (IsTemplate ? "<...>" : sourceNameOf(D).Overloads.front()));
   });
   for (FunctionDecl *Function : Requested.keys())
     if (FunctionDecl *Definition = Function->getDefinition())
@@ -184,26 +202,32 @@ static std::vector<std::string> extentsOf(const ParmVarDecl &Param) {
 }
 
 void Introspector::addKernel(FunctionDecl &Function) {
+  // A typedef's alignment holds for a pointee, but not for a copy in a call.
+  auto MapPassed = [&](QualType T) -> const kjit::Type & {
+    return Types.map(T->getPointeeType().isNull() ? T.getCanonicalType() : T);
+  };
   Signature &Sig = Out.Kernels.emplace_back();
-  Sig.Name = sourceNameOf(Function);
+  Sig.Name = nameOf(Function);
   Sig.Name.Aliases = Requested.lookup(Function.getCanonicalDecl());
   llvm::erase_if(Sig.Name.Aliases, [&](StringRef Alias) {
     return SourceName{Sig.Name.Qualified, {}, {}}.rank(Alias);
   });
   Sig.Text = declarationText(Function);
   Sig.Position = positionOf(Ctx.getSourceManager(), Function.getLocation());
-  Sig.Result = &Types.map(Function.getReturnType());
+  Sig.Result = &MapPassed(Function.getReturnType());
   Sig.IsVariadic = Function.isVariadic();
   bool IsPlain = Sig.Result->Kind != KJIT_TYPE_OPAQUE;
   bool HasHiddenParams = false;
-  for (auto [I, Decl] : llvm::enumerate(Function.parameters())) {
-    const kjit::Type &T = Types.map(passedType(Function, I));
+  for (const ParmVarDecl *Decl : Function.parameters()) {
+    const kjit::Type &T = MapPassed(Decl->getType());
     Sig.Params.push_back({Decl->getNameAsString(), &T, extentsOf(*Decl)});
     IsPlain &= T.Kind != KJIT_TYPE_OPAQUE;
     HasHiddenParams |= Decl->hasAttr<PassObjectSizeAttr>();
   }
   Sig.HasDefaultConvention =
       !HasHiddenParams &&
+      llvm::none_of(Function.parameters(),
+                    std::mem_fn(&ParmVarDecl::isKNRPromoted)) &&
       llvm::is_contained(
           {CC_C, CC_X86_64SysV},
           Function.getType()->castAs<FunctionType>()->getCallConv());

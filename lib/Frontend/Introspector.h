@@ -35,6 +35,11 @@ public:
   void exportSymbols(llvm::Module &M);
 
 private:
+  SourceName nameOf(const clang::NamedDecl &D) const;
+  bool isNamedBy(const clang::NamedDecl &D,
+                 llvm::ArrayRef<llvm::StringRef> Queries) const;
+  llvm::SmallVector<clang::FunctionDecl *>
+  findOrSpecialize(clang::Parser &P, llvm::StringRef Name) const;
   bool isCallable(const clang::FunctionDecl &Function) const;
   bool isKernelByDefault(const clang::FunctionDecl &Function) const;
   bool isInUserCode(const clang::Decl &D) const;
@@ -52,6 +57,8 @@ private:
   Interface &Out;
   TypeMapper Types;
   ThunkBuilder Thunks;
+  /// The parameter lists of the requests, each with its typedefs resolved.
+  std::vector<std::pair<std::string, std::string>> ParamSpellings;
   /// The requests that named each template instance.
   llvm::MapVector<clang::FunctionDecl *, std::vector<std::string>> Requested;
   /// For each of Out.Constants that is a function, which one.

@@ -46,7 +46,7 @@ Expected<LinkOptions> kjit::parseLinkerFlags(ArrayRef<std::string> Words) {
     auto Takes = [&](StringRef Option) {
       Value = Word;
       bool IsShort = Option.size() == 2;
-      if (!Value.consume_front(Option))
+      if ((IsShort && Word != Original) || !Value.consume_front(Option))
         return false;
       if (!Value.empty())
         return IsShort || Value.consume_front("=");
@@ -68,9 +68,9 @@ Expected<LinkOptions> kjit::parseLinkerFlags(ArrayRef<std::string> Words) {
     if (is_contained(Ignored, Word))
       continue;
 
-    if (Takes("-L"))
+    if (Takes("-L") || Takes("-library-path"))
       Link.SearchDirs.push_back(Value.str());
-    else if (Takes("-l"))
+    else if (Takes("-l") || Takes("-library"))
       Link.Inputs.push_back({Value.str(), /*IsPath=*/false, StaticOnly});
     else if (Takes("-rpath") || Takes("-rpath-link") || Takes("-R"))
       for (StringRef Dir : split(Value, ':'))

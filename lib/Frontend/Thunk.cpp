@@ -1,7 +1,6 @@
 //===- Thunk.cpp - Calls that Clang lowers for kjit -----------------------===//
 
 #include "Frontend/Thunk.h"
-#include "Frontend/Declarations.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/Expr.h"
@@ -17,10 +16,17 @@ static QualType erasePointer(const ASTContext &Ctx, QualType T) {
   return T.getCanonicalType().getUnqualifiedType();
 }
 
-static QualType calleeType(const ASTContext &Ctx, const FunctionDecl &Kernel) {
+/// The kernel's type, with its parameters as they are declared, or with
+/// \p AsPassed as an old-style definition has them promoted.
+static QualType erasedType(const ASTContext &Ctx, const FunctionDecl &Kernel,
+                           bool AsPassed) {
+  const auto *Prototype = Kernel.getType()->getAs<FunctionProtoType>();
   SmallVector<QualType> Params;
-  for (unsigned I = 0; I != Kernel.getNumParams(); ++I)
-    Params.push_back(erasePointer(Ctx, kjit::passedType(Kernel, I)));
+  for (const ParmVarDecl *Param : Kernel.parameters())
+    Params.push_back(
+        erasePointer(Ctx, AsPassed && Param->isKNRPromoted()
+                              ? Prototype->getParamType(Params.size())
+                              : Param->getType()));
   FunctionProtoType::ExtProtoInfo Info(
       Kernel.getType()->castAs<FunctionType>()->getCallConv());
   Info.Variadic = Kernel.isVariadic();
@@ -34,11 +40,12 @@ ThunkBuilder::thunkFor(const FunctionDecl &Kernel) {
   const auto *Target = Kernel.getAttr<TargetAttr>();
   if (Kernel.isMultiVersion())
     Target = nullptr;
-  QualType Callee = calleeType(Ctx, Kernel);
-  auto [It, IsNew] =
-      Built.try_emplace({Callee, Target ? Target->getFeaturesStr() : ""});
+  QualType Declared = erasedType(Ctx, Kernel, /*AsPassed=*/false);
+  QualType Callee = erasedType(Ctx, Kernel, /*AsPassed=*/true);
+  auto [It, IsNew] = Built.try_emplace(
+      {Declared, Callee, Target ? Target->getFeaturesStr() : ""});
   if (IsNew) {
-    It->second = build(Callee, Kernel.getLocation());
+    It->second = build(Declared, Callee, Kernel.getLocation());
     if (Target)
       It->second->addAttr(Target->clone(Ctx));
   }
@@ -47,7 +54,8 @@ ThunkBuilder::thunkFor(const FunctionDecl &Kernel) {
 
 // The nodes are made without Sema, which would refuse to assign a struct with
 // a const member, and would call a class's own assignment operator.
-FunctionDecl *ThunkBuilder::build(QualType Callee, SourceLocation Loc) {
+FunctionDecl *ThunkBuilder::build(QualType Declared, QualType Callee,
+                                  SourceLocation Loc) {
   const FPOptionsOverride NoOverride;
   auto Cast = [&](CastKind Kind, Expr *E, QualType T) {
     return ImplicitCastExpr::Create(Ctx, T, Kind, E, /*BasePath=*/nullptr,
@@ -83,12 +91,16 @@ FunctionDecl *ThunkBuilder::build(QualType Callee, SourceLocation Loc) {
 
   const auto *Prototype = Callee->castAs<FunctionProtoType>();
   SmallVector<Expr *> Args;
-  for (QualType T : Prototype->param_types()) {
+  for (QualType T : Declared->castAs<FunctionProtoType>()->param_types()) {
     Expr *Index = IntegerLiteral::Create(
         Ctx, Ctx.MakeIntValue(Args.size(), Ctx.IntTy), Ctx.IntTy, Loc);
     Expr *Slot = new (Ctx) ArraySubscriptExpr(Param(1), Index, Ctx.VoidPtrTy,
                                               VK_LValue, OK_Ordinary, Loc);
-    Args.push_back(Load(ObjectAt(Load(Slot), T)));
+    Expr *Arg = Load(ObjectAt(Load(Slot), T));
+    if (QualType Passed = Prototype->getParamType(Args.size()); Passed != T)
+      Arg = Cast(T->isIntegerType() ? CK_IntegralCast : CK_FloatingCast, Arg,
+                 Passed);
+    Args.push_back(Arg);
   }
   QualType Result = Prototype->getReturnType();
   Expr *Body = CallExpr::Create(

@@ -29,12 +29,13 @@ public:
   thunkFor(const clang::FunctionDecl &Kernel);
 
 private:
-  clang::FunctionDecl *build(clang::QualType Callee, clang::SourceLocation Loc);
+  clang::FunctionDecl *build(clang::QualType Declared, clang::QualType Callee,
+                             clang::SourceLocation Loc);
 
   clang::ASTContext &Ctx;
   std::string Prefix;
-  /// By the callee's type and its `target` attribute.
-  llvm::DenseMap<std::pair<clang::QualType, llvm::StringRef>,
+  /// By the callee's two types and its `target` attribute.
+  llvm::DenseMap<std::tuple<clang::QualType, clang::QualType, llvm::StringRef>,
                  clang::FunctionDecl *>
       Built;
 };

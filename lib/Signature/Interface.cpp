@@ -39,8 +39,8 @@ unsigned SourceName::rank(StringRef Query) const {
   auto Spells = [](StringRef Text) {
     return [Text](StringRef Other) { return withoutSpaces(Other) == Text; };
   };
-  if (!Params.empty() &&
-      none_of(Overloads, Spells(Params == "(void)" ? "()" : Params)))
+  if (!Params.empty() && none_of(Overloads, Spells(Params)) &&
+      (Params != "(void)" || none_of(Overloads, Spells("()"))))
     return 0;
   if (any_of(Aliases, Spells(Wanted)))
     return 4;
@@ -124,8 +124,16 @@ Error Interface::checkDefines(StringRef Query) const {
     Notes += "\nnote: the kernels are " +
              listNames(map_range(Kernels, overloadName));
   if (!OtherFunctions.empty())
-    Notes += "\nnote: these are kernels if the compile names them: " +
-             listNames(OtherFunctions);
+    Notes += "\nnote: the source defines " + listNames(OtherFunctions);
+  if (Query.contains('<') || any_of(OtherFunctions, [&](StringRef Other) {
+        return SourceName{
+            Other.take_until([](char C) { return C == '(' || C == '<'; }).str(),
+            {},
+            {}}
+            .rank(Query);
+      }))
+    Notes += "\nnote: a static or inline function, or a template with valid "
+             "arguments, is a kernel only if the compile asks for it by name";
   return fail(KJIT_ERROR_USAGE, "no kernel named '{0}'{1}", Query, Notes);
 }
 

@@ -47,7 +47,7 @@ struct Signature {
   const Type *Result = nullptr;
   std::vector<Param> Params;
   bool IsVariadic = false;
-  /// False if an attribute such as `ms_abi` changes how it is called.
+  /// False if `ms_abi` or an old-style definition changes how it is called.
   bool HasDefaultConvention = true;
   /// Its name in the image.
   std::string Symbol;

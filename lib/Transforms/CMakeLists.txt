@@ -3,5 +3,6 @@ kjit_add_library(kjitTransforms
   HostLinkage.cpp
   Libdevice.cpp
   LoopTuning.cpp
+  NullAccess.cpp
   Optimizer.cpp
   USES kjitSignature)

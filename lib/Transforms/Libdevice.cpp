@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -61,15 +62,65 @@ static void answerReflection(Module &M, const CodeGenSettings &Settings) {
           getConstantStringInfo(Call->getArgOperand(0), Question) &&
           Question == "__CUDA_PREC_SQRT") {
         Call->replaceAllUsesWith(
-            ConstantInt::get(Call->getType(), !Settings.ApproximateMath));
+            ConstantInt::get(Call->getType(), !Settings.ApproximateRoots));
         Call->eraseFromParent();
       }
     }
   }
 }
 
-Error kjit::linkLibdevice(Module &M, const CodeGenSettings &Settings,
-                          function_ref<Expected<MemoryBufferRef>()> Load) {
+/// Links the functions that \p M declares, and what those use, from \p Library.
+static Error
+linkNeeded(Module &M, std::unique_ptr<Module> Library,
+           std::function<void(Module &, const StringSet<> &)> Then) {
+  Library->setTargetTriple(M.getTargetTriple());
+  Library->setDataLayout(M.getDataLayout());
+  if (Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded,
+                          std::move(Then)))
+    return fail(KJIT_ERROR_LINK, "cannot link libdevice");
+  return Error::success();
+}
+
+Expected<std::shared_ptr<const Libdevice::Excerpt>>
+Libdevice::excerptWith(ArrayRef<StringRef> Names, LLVMContext &Context) {
+  std::shared_ptr<const Excerpt> Known;
+  {
+    std::lock_guard Lock(Mutex);
+    Known = Latest;
+  }
+  if (all_of(Names,
+             [&](StringRef Name) { return Known->Names.contains(Name); }))
+    return Known;
+
+  Expected<MemoryBufferRef> Bitcode = Load();
+  if (!Bitcode)
+    return fail(KJIT_ERROR_LINK, "undefined symbol '{0}', and {1}",
+                Names.front().drop_front(Prefix.size()),
+                toString(Bitcode.takeError()));
+  Expected<std::unique_ptr<Module>> Whole =
+      getLazyBitcodeModule(*Bitcode, Context);
+  if (!Whole)
+    return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}",
+                Bitcode->getBufferIdentifier(), toString(Whole.takeError()));
+
+  auto Larger = std::make_shared<Excerpt>();
+  Larger->Names = Known->Names;
+  Larger->Names.insert_range(Names);
+  Module Part("libdevice", Context);
+  Part.setTargetTriple((*Whole)->getTargetTriple());
+  for (const Function &F : **Whole)
+    if (Larger->Names.contains(F.getName()))
+      Part.getOrInsertFunction(F.getName(), F.getFunctionType());
+  if (Error E = linkNeeded(Part, std::move(*Whole), {}))
+    return E;
+  raw_svector_ostream OS(Larger->Bitcode);
+  WriteBitcodeToFile(Part, OS, /*ShouldPreserveUseListOrder=*/true);
+
+  std::lock_guard Lock(Mutex);
+  return Latest = std::move(Larger);
+}
+
+Error Libdevice::linkInto(Module &M, const CodeGenSettings &Settings) {
   SmallVector<std::pair<Function *, std::string>> Wanted;
   for (Function &F : M)
     if (std::string Name = nameInLibdevice(F); !Name.empty())
@@ -77,18 +128,14 @@ Error kjit::linkLibdevice(Module &M, const CodeGenSettings &Settings,
   if (Wanted.empty())
     return Error::success();
 
-  Expected<MemoryBufferRef> Bitcode = Load();
-  if (!Bitcode)
-    return fail(KJIT_ERROR_LINK, "undefined symbol '{0}', and {1}",
-                StringRef(Wanted.front().second).drop_front(Prefix.size()),
-                toString(Bitcode.takeError()));
-  Expected<std::unique_ptr<Module>> Library =
-      getLazyBitcodeModule(*Bitcode, M.getContext());
+  auto Part = excerptWith(to_vector_of<StringRef>(make_second_range(Wanted)),
+                          M.getContext());
+  if (!Part)
+    return Part.takeError();
+  Expected<std::unique_ptr<Module>> Library = getLazyBitcodeModule(
+      MemoryBufferRef((*Part)->Bitcode, "libdevice"), M.getContext());
   if (!Library)
-    return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}",
-                Bitcode->getBufferIdentifier(), toString(Library.takeError()));
-  (*Library)->setTargetTriple(M.getTargetTriple());
-  (*Library)->setDataLayout(M.getDataLayout());
+    return Library.takeError();
 
   for (auto &[F, Name] : Wanted) {
     const Function *Definition = (*Library)->getFunction(Name);
@@ -97,14 +144,12 @@ Error kjit::linkLibdevice(Module &M, const CodeGenSettings &Settings,
       F->replaceAllUsesWith(
           M.getOrInsertFunction(Name, F->getFunctionType()).getCallee());
   }
-  if (Linker::linkModules(M, std::move(*Library), Linker::LinkOnlyNeeded,
-                          [](Module &M, const StringSet<> &Added) {
-                            internalizeModule(M, [&](const GlobalValue &V) {
-                              return !Added.contains(V.getName());
-                            });
-                          }))
-    return fail(KJIT_ERROR_LINK, "cannot link {0}",
-                Bitcode->getBufferIdentifier());
+  auto Internalize = [](Module &M, const StringSet<> &Added) {
+    internalizeModule(
+        M, [&](const GlobalValue &V) { return !Added.contains(V.getName()); });
+  };
+  if (Error E = linkNeeded(M, std::move(*Library), Internalize))
+    return E;
   answerReflection(M, Settings);
   return Error::success();
 }

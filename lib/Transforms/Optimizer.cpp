@@ -2,6 +2,7 @@
 
 #include "Transforms/Optimizer.h"
 #include "Transforms/LoopTuning.h"
+#include "Transforms/NullAccess.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -21,6 +22,15 @@ static OptimizationLevel levelOf(const CodeGenSettings &Settings) {
       OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
       OptimizationLevel::O3};
   return Levels[Settings.OptLevel];
+}
+
+/// Before the first clean-up, and again once that has resolved local variables.
+static void keepNullAccesses(PassBuilder &Builder) {
+  auto Add = [](ModulePassManager &Passes, auto...) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(KeepNullAccessPass()));
+  };
+  Builder.registerPipelineStartEPCallback(Add);
+  Builder.registerPipelineEarlySimplificationEPCallback(Add);
 }
 
 static void addCPUTuning(PassBuilder &Builder,
@@ -64,6 +74,7 @@ void kjit::optimize(Module &M, TargetMachine &Machine,
   CGSCCAnalysisManager CGAM;
   ModuleAnalysisManager MAM;
   PassBuilder Builder(&Machine, Tuning, /*PGOOpt=*/std::nullopt, &Callbacks);
+  keepNullAccesses(Builder);
   if (!M.getTargetTriple().isNVPTX() && Settings.OptLevel)
     addCPUTuning(Builder, Settings);
   FAM.registerPass([&] { return TargetLibraryAnalysis(Library); });

@@ -195,16 +195,15 @@ Expected<Unit> CUDAFrontend::Job::run() {
 }
 
 Expected<const CUDAFrontend::Installation &> CUDAFrontend::installation() {
-  std::lock_guard Lock(Mutex);
-  if (!Installed) {
+  return Installed.get([]() -> Expected<std::unique_ptr<Installation>> {
     Expected<HeaderPruner> Pruner = HeaderPruner::create(
         thinPreludeFiles(resourcePath("cuda"), resourcePath("include")));
     if (!Pruner)
       return fail(KJIT_ERROR_COMPILE, "kjit's CUDA prelude is missing: {0}",
                   toString(Pruner.takeError()));
-    Installed = Installation{CUDAToolkit::find(), std::move(*Pruner)};
-  }
-  return *Installed;
+    return std::make_unique<Installation>(
+        Installation{CUDAToolkit::find(), std::move(*Pruner)});
+  });
 }
 
 Expected<Unit> CUDAFrontend::compile(const UnitInput &Input,
@@ -227,13 +226,16 @@ Expected<MemoryBufferRef> CUDAFrontend::libdevice() {
     return fail(KJIT_ERROR_LINK, "libdevice was not found: {0}",
                 WhereToolkitIs);
 
-  std::lock_guard Lock(Mutex);
-  if (!Libdevice) {
-    ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
-    if (!File)
-      return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}", Path,
-                  File.getError().message());
-    Libdevice = std::move(*File);
-  }
-  return Libdevice->getMemBufferRef();
+  Expected<const MemoryBuffer &> Bitcode =
+      Libdevice.get([&]() -> Expected<std::unique_ptr<MemoryBuffer>> {
+        ErrorOr<std::unique_ptr<MemoryBuffer>> File =
+            MemoryBuffer::getFile(Path);
+        if (!File)
+          return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}", Path,
+                      File.getError().message());
+        return std::move(*File);
+      });
+  if (!Bitcode)
+    return Bitcode.takeError();
+  return Bitcode->getMemBufferRef();
 }

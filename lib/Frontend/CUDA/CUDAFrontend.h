@@ -4,6 +4,7 @@
 
 #include "Frontend/CUDA/Parse.h"
 #include "Frontend/CUDA/Toolkit.h"
+#include "Support/Lazy.h"
 
 namespace kjit {
 
@@ -31,9 +32,8 @@ private:
   llvm::Expected<const Installation &> installation();
 
   Driver &Planner;
-  std::mutex Mutex;
-  std::optional<Installation> Installed;
-  std::unique_ptr<llvm::MemoryBuffer> Libdevice;
+  Lazy<Installation> Installed;
+  Lazy<llvm::MemoryBuffer> Libdevice;
 };
 
 } // namespace kjit

@@ -54,7 +54,7 @@ std::vector<std::string> NvccFlags::forClang(bool FastMath) const {
   if (FlushToZero.value_or(FastMath))
     Words.emplace_back("-fgpu-flush-denormals-to-zero");
   // Clang has one flag for both, and an exact result is never wrong.
-  if (!ExactDivision.value_or(!FastMath) && !ExactRoot.value_or(!FastMath))
+  if (!ExactDivision.value_or(!FastMath) && approximatesRoots(FastMath))
     Words.emplace_back("-fapprox-func");
   if (!Fuse.value_or(true))
     Words.emplace_back("-ffp-contract=off");

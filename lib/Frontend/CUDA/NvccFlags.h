@@ -23,6 +23,14 @@ public:
   /// given too, which implies --use_fast_math.
   std::vector<std::string> forClang(bool FastMath) const;
 
+  /// Whether square roots may be approximate, in libdevice too.
+  bool approximatesRoots(bool FastMath) const {
+    return !ExactRoot.value_or(!UseFastMath.value_or(FastMath));
+  }
+  bool asksForExactness() const {
+    return ExactDivision.value_or(false) || ExactRoot.value_or(false);
+  }
+
 private:
   std::optional<bool> *find(llvm::StringRef Name);
 
