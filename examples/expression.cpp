@@ -107,7 +107,7 @@ private:
 
 static kjit::Kernel compileFormula(const char *Formula) {
   kjit::CompileOptions Options;
-  Options.flags = {"-DFORMULA=" + Translator(Formula).translate()};
+  Options.flags = {"-DFORMULA=" + Translator(Formula).translate(), "-Werror"};
   const char *Source = R"(
     #include <math.h>
     #include <stddef.h>

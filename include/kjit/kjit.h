@@ -139,8 +139,8 @@ typedef enum kjit_arg_kind {
 typedef struct kjit_arg {
   /** Of the value, of an array's elements, or of a pointer's pointee. */
   kjit_dtype type;
-  uint32_t kind; /**< A kjit_arg_kind. */
-  uint32_t reserved;
+  uint32_t kind;     /**< A kjit_arg_kind. */
+  uint32_t reserved; /**< 0. */
   union {
     uint64_t u64;
     int64_t i64;
@@ -350,7 +350,7 @@ typedef struct kjit_dims {
 #define KJIT_LAUNCH_WAIT 1u
 /**
  * kjit_launch::flags: put margins around a GPU's copies of host arrays, and
- * fail if the kernel writes to one. The only field that a CPU kernel accepts.
+ * fail if the kernel writes to one. On the CPU, flags do nothing.
  */
 #define KJIT_LAUNCH_GUARD 2u
 
@@ -365,10 +365,10 @@ typedef struct kjit_launch {
 
 /**
  * Checks the arguments, then runs the kernel. A GPU kernel needs `launch`. It
- * is only enqueued, on the legacy default stream, if all its arrays are on the
- * device and it has at least one; any other call returns with its results.
- * `result` takes the return value and must match `result_type`. Both may be
- * NULL.
+ * is only enqueued, on the legacy default stream, if it gets a device array or
+ * a non-null pointer, and no host array; any other call returns with its
+ * results. `result` takes the return value and must match `result_type`. Both
+ * may be NULL.
  */
 KJIT_API kjit_status kjit_kernel_call(const kjit_kernel *kernel,
                                       const kjit_arg *args, size_t num_args,

@@ -35,7 +35,7 @@ Error kjit::validate(const kjit_arg &Arg) {
   auto Refuse = [](const char *Reason) {
     return fail(KJIT_ERROR_ARGUMENT, "{0}", Reason);
   };
-  if (Arg.kind > KJIT_ARG_POINTER)
+  if (Arg.kind > KJIT_ARG_POINTER || Arg.reserved)
     return Refuse("the kjit_arg is of no known kind");
   if (Arg.kind == KJIT_ARG_VALUE && Arg.type.size > sizeof(Arg.value))
     return Refuse("a KJIT_ARG_VALUE holds at most 8 bytes");
@@ -116,7 +116,10 @@ Error kjit::checkPointer(const Type &T, const kjit_arg &Arg,
   if (IsNull && Arg.type.kind == KJIT_TYPE_VOID)
     return Error::success();
 
-  if (!samePointee(Element.DType, Arg.type))
+  // A std::array can stand for a row.
+  bool IsRow = T.Element->Kind == KJIT_TYPE_ARRAY && Arg.type.num_parts &&
+               sameLayout(T.Element->DType, Arg.type);
+  if (!IsRow && !samePointee(Element.DType, Arg.type))
     return fail(KJIT_ERROR_ARGUMENT, "got {0}{1}", describe(Arg),
                 Element.Kind == KJIT_TYPE_STRUCT
                     ? ", not of '" + spell(Element.DType) + "'"

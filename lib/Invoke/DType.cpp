@@ -26,6 +26,11 @@ bool kjit::isInteger(const kjit_dtype &T) {
       T, {KJIT_TYPE_BOOL, KJIT_TYPE_CHAR, KJIT_TYPE_INT, KJIT_TYPE_UINT});
 }
 
+bool kjit::isSigned(const kjit_dtype &T) {
+  return T.kind == KJIT_TYPE_INT ||
+         (T.kind == KJIT_TYPE_CHAR && std::is_signed_v<char>);
+}
+
 bool kjit::isReal(const kjit_dtype &T) {
   return isKind(T, {KJIT_TYPE_FLOAT, KJIT_TYPE_BFLOAT, KJIT_TYPE_LONG_DOUBLE});
 }
@@ -232,6 +237,11 @@ bool kjit::samePointee(const kjit_dtype &Wanted, const kjit_dtype &Given) {
 }
 
 bool kjit::sameInCall(const kjit_dtype &Wanted, const kjit_dtype &Given) {
+  // The caller extends a narrow integer by its sign, and the callee relies on
+  // it.
+  if (isInteger(Wanted) && Wanted.size < sizeof(int) &&
+      isSigned(Wanted) != isSigned(Given))
+    return false;
   return (Wanted.kind == Given.kind || isInteger(Wanted)) &&
          sameLayout(Wanted, Given);
 }

@@ -11,6 +11,7 @@ namespace kjit {
 
 /// bool, char and the integers.
 bool isInteger(const kjit_dtype &T);
+bool isSigned(const kjit_dtype &T);
 /// The floating-point types.
 bool isReal(const kjit_dtype &T);
 bool isNumber(const kjit_dtype &T);

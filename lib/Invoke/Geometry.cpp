@@ -42,9 +42,19 @@ static kjit_dims chooseBlock(const kjit_dims &Size,
         std::max<uint64_t>(1, std::min<uint64_t>({extentOf(Size, Axis), Room,
                                                   Limits.MaxBlock[Axis]}));
   };
-  Grow(0, std::min(WarpSize, Limits.PreferredThreads));
+  // The grid is short in y and z, so a large size needs a block tall enough.
+  for (unsigned Axis : {1, 2})
+    Grow(Axis, std::min<uint64_t>(
+                   Limits.PreferredThreads,
+                   Block.extent[1] *
+                       divideCeil(extentOf(Size, Axis), Limits.MaxGrid[Axis])));
+  Grow(0, std::min<uint64_t>(Limits.PreferredThreads,
+                             WarpSize * Block.extent[1] * Block.extent[2]));
   for (unsigned Axis : {1, 2, 0})
     Grow(Axis, Limits.PreferredThreads);
+  if (Block.extent[0] > WarpSize &&
+      uint64_t(Block.extent[0]) < extentOf(Size, 0))
+    Block.extent[0] = alignDown(Block.extent[0], WarpSize);
   return Block;
 }
 

@@ -6,6 +6,7 @@
 #include "Invoke/Geometry.h"
 #include "Invoke/Staging.h"
 #include "Support/Error.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Allocator.h"
 
@@ -179,6 +180,9 @@ Error Invoker::call(ArrayRef<kjit_arg> Args, const kjit_launch &Launch,
     return E;
   if (Error E = checkCount(Args.size()))
     return E;
+  if (Launch.flags & ~uint64_t(KJIT_LAUNCH_WAIT | KJIT_LAUNCH_GUARD))
+    return refuse(WholeCall,
+                  "the launch has flags that this version of kjit lacks");
   Frame F;
   F.Slots.resize_for_overwrite(Args.size());
   for (auto [I, Arg] : enumerate(Args)) {
@@ -234,8 +238,12 @@ Error Invoker::runOnDevice(Frame &F, const kjit_launch &Launch) const {
   if (Error E = Entry.Launch->launch(*G, F.Slots.data()))
     return E;
   // Without an array, what it prints or sets is all that a caller can see.
+  auto IsMemory = [&](size_t I) {
+    return Sig.Params[I].Ty->isDataPointer() &&
+           *static_cast<void **>(F.Slots[I]);
+  };
   if ((Launch.flags & KJIT_LAUNCH_WAIT) ||
-      none_of(Sig.Params, [](const Param &P) { return P.Ty->isDataPointer(); }))
+      none_of(seq(F.Slots.size()), IsMemory))
     return Entry.Launch->wait();
   return Error::success();
 }

@@ -17,11 +17,6 @@ static_assert(std::endian::native == std::endian::little,
 
 using UInt128 = unsigned __int128;
 
-static bool isSigned(const kjit_dtype &T) {
-  return T.kind == KJIT_TYPE_INT ||
-         (T.kind == KJIT_TYPE_CHAR && std::is_signed_v<char>);
-}
-
 static unsigned widthOf(const kjit_dtype &T) {
   if (T.kind == KJIT_TYPE_BOOL)
     return 1;

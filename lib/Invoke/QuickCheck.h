@@ -25,6 +25,8 @@ public:
 
   bool accepts(const kjit_arg &Arg) const {
     uint64_t Given = headOf(Arg.type);
+    if (Arg.reserved)
+      return false;
     if ((Given & HeadMask) == Head && Arg.kind == Kind) [[likely]]
       return Kind == KJIT_ARG_VALUE || isUsable(Arg);
     if ((Given & HeadMask) == Head && Arg.kind == OtherKind)

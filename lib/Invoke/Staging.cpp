@@ -29,18 +29,20 @@ Error Staging::upload() {
   sort(ByAddress,
        [](auto *A, auto *B) { return std::less()(A->Host, B->Host); });
 
-  // Device holds an offset until there is a buffer.
-  size_t Total = 0;
   for (HostArray *A : ByAddress) {
-    if (Ranges.empty() ||
-        A->Host >= Ranges.back().First->Host + Ranges.back().bytes())
-      Ranges.push_back(
-          {A, A, alignTo(Total, DeviceMemory::Alignment) + Margin});
+    if (Ranges.empty() || A->Host >= Ranges.back().end())
+      Ranges.push_back({A, A});
     Range &R = Ranges.back();
-    if (A->Host + A->Bytes > R.Last->Host + R.Last->Bytes)
+    if (A->Host + A->Bytes > R.end())
       R.Last = A;
-    A->Device =
-        reinterpret_cast<void *>(R.DeviceOffset + (A->Host - R.First->Host));
+    // Arrays inside one another keep the alignments that they have on the host.
+    if (A->Host != R.First->Host)
+      R.DeviceOffset =
+          reinterpret_cast<uintptr_t>(R.First->Host) % DeviceMemory::Alignment;
+  }
+  size_t Total = 0;
+  for (Range &R : Ranges) {
+    R.DeviceOffset += alignTo(Total, DeviceMemory::Alignment) + Margin;
     Total = R.DeviceOffset + R.bytes() + Margin;
   }
 
@@ -48,8 +50,11 @@ Error Staging::upload() {
   if (!Allocated)
     return Allocated.takeError();
   Buffer = static_cast<char *>(*Allocated);
-  for (HostArray &A : Arrays)
-    A.Device = Buffer + reinterpret_cast<size_t>(A.Device);
+  const Range *In = Ranges.begin();
+  for (HostArray *A : ByAddress) {
+    In += In + 1 != Ranges.end() && In[1].First == A;
+    A->Device = Buffer + In->DeviceOffset + (A->Host - In->First->Host);
+  }
 
   const std::vector<char> Pattern = makeMargin(Margin);
   for (const Range &R : Ranges) {

@@ -43,9 +43,10 @@ private:
   /// The union of arrays that overlap.
   struct Range {
     const HostArray *First, *Last;
-    size_t DeviceOffset;
+    size_t DeviceOffset = 0;
 
-    size_t bytes() const { return Last->Host + Last->Bytes - First->Host; }
+    char *end() const { return Last->Host + Last->Bytes; }
+    size_t bytes() const { return end() - First->Host; }
   };
 
   static constexpr size_t GuardBytes = 16 << 10;

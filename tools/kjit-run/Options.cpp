@@ -277,7 +277,7 @@ void Parser::parseLongOption(StringRef Word) {
 void Parser::parseFlag(StringRef Word) {
   // The library judges flags, but it would take `-lang` for a library.
   if (const StringRef Name = Word.split('=').first;
-      findLongOption(("-" + Name).str()))
+      Word != "-shared" && findLongOption(("-" + Name).str()))
     failUnknown(Name);
   Opts.Compile.flags.push_back(Word.str());
   if (!takesNextWord(Word))
@@ -304,6 +304,8 @@ Options Parser::parse() {
       parseLongOption("--help");
     else if (Word == "-x")
       parseLongOption("--lang");
+    else if (Word.starts_with("-arch="))
+      parseLongOption(("-" + Word).str());
     else if (Word.starts_with("--") && !isLongFlag(Word))
       parseLongOption(Word);
     else

@@ -122,7 +122,9 @@ long double toReal(const Layout &From, const char *Value) {
 
 Scalar parseScalar(const Layout &Type, StringRef Text) {
   for (const Enumerator &Known : Type.Enumerators)
-    if (Text == StringRef(Known.name))
+    if (Text == StringRef(Known.name) ||
+        StringRef("::" + Type.TypeName + "::" + std::string(Known.name))
+            .ends_with("::" + Text.str()))
       return Type.DType.kind == KJIT_TYPE_UINT
                  ? fromInteger(Type, static_cast<uint64_t>(Known.value))
                  : fromInteger(Type, Known.value);

@@ -267,6 +267,9 @@ void ValueReader::store(const Layout &Type, const Syntax &Value,
       throw BadValue("'" + Type.TypeName + "' cannot be made from text");
     } else if (Value.Kind == Syntax::Record) {
       storeRecord(Type, to_vector(make_pointer_range(Value.Items)), To);
+    } else if (Type.Parts.size() == 1 && Type.Parts.front().isSequence()) {
+      // A wrapper of one array, as std::array is, takes that array.
+      storeRecord(Type, &Value, To);
     } else {
       throw BadValue(quote(Value.Text) + " is not a struct; write '{" +
                      listMembers(Type) + "}', with the quotes for the shell");

@@ -158,4 +158,10 @@ TEST_F(PageArenaTest, ThreadsNeverShareAPage) {
     });
 }
 
+TEST_F(PageArenaTest, SlabOfAHugeBlockIsNotShared) {
+  take(1, 1, (3ul << 30) / Page);
+  const Block Small = take(1);
+  EXPECT_LT(Small[2].Start - Small[0].Start, 1l << 31);
+}
+
 } // namespace

@@ -446,4 +446,38 @@ TEST(AsTest, RefusesFloatsOfOneSizeAndAnotherFormat) {
                KJIT_ERROR_ARGUMENT);
 }
 
+TEST(ABITest, UnderAlignedTypedefPassesByValue) {
+  const Module M = compileC(R"(
+    typedef float Loose __attribute__((vector_size(32), aligned(1)));
+    Loose f(double a, Loose v) { return v * (float)a; }
+    float g(float a, Loose v) { return a + v[7]; })");
+  const std::array<float, 8> V = {1, 2, 3, 4, 5, 6, 7, 8};
+  EXPECT_EQ(M.kernel("g").call<float>(0.5, V), 8.5f);
+  using Floats = std::array<float, 8>;
+  EXPECT_EQ(M.kernel("f").call<Floats>(2, V)[7], 16.0f);
+}
+
+TEST(ABITest, OldStyleParametersKeepTheirDeclaredTypes) {
+  const Kernel K =
+      compileC("double f(c, x) char c; float x; { return c + x; }").kernel("f");
+  EXPECT_EQ(K.call<double>(-3, 2.5), -0.5);
+  EXPECT_ERROR(K(300, 2.5), KJIT_ERROR_ARGUMENT, "'c'", "300");
+  EXPECT_ERROR(K.as<double(char, float)>(), KJIT_ERROR_ARGUMENT, "convention");
+}
+
+TEST(ABITest, NarrowIntegerNeedsItsSignInARawCall) {
+  const Kernel K = compileC("int f(char c) { return c; }").kernel("f");
+  EXPECT_EQ(K.as<int(signed char)>()(-56), -56);
+  EXPECT_ERROR(K.as<int(unsigned char)>(), KJIT_ERROR_ARGUMENT, "'c'");
+}
+
+TEST(ABITest, RowsMayBeStdArrays) {
+  const Kernel K =
+      compileC("double f(double a[][3]) { return a[1][2]; }").kernel("f");
+  std::vector<std::array<double, 3>> Rows = {{1, 2, 3}, {4, 5, 6}};
+  EXPECT_EQ(K.call<double>(Rows), 6);
+  std::vector<std::array<double, 4>> Wider(3);
+  EXPECT_ERROR(K(Wider), KJIT_ERROR_ARGUMENT, "'a'");
+}
+
 } // namespace

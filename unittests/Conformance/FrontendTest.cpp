@@ -496,4 +496,67 @@ TEST(OutputTest, PTXIsOnlyForCUDA) {
   EXPECT_ERROR(emit(KJIT_OUTPUT_PTX, "void k(void) {}"), KJIT_ERROR_USAGE);
 }
 
+TEST(DialectTest, OldCIsAWarningAsInGCC) {
+  const char *Source = "f() { int n = -4; long *p = &n; return abs(n) + !p; }";
+  const Module M = compileC(Source);
+  EXPECT_EQ(runF(M), 4);
+  EXPECT_GE(M.diagnostics().size(), 3u);
+  EXPECT_ERROR(compileC(Source, {"-Werror"}), KJIT_ERROR_COMPILE, "abs");
+}
+
+TEST(DialectTest, TakesTheNumericAndTuningFlagsOfGCC) {
+  const char *Source = "int f(void) { return __FINITE_MATH_ONLY__; }";
+  EXPECT_EQ(runF(compileC(Source, {"-ffinite-math-only", "-fcx-limited-range",
+                                   "-ftree-loop-vectorize", "-fmax-errors=3"})),
+            1);
+  EXPECT_EQ(runF(compileC(Source, {"-ffast-math", "-fno-finite-math-only"})),
+            0);
+  EXPECT_ERROR(compileC(Source, {"--use_fast_math"}), KJIT_ERROR_USAGE,
+               "only to CUDA");
+}
+
+TEST(DialectTest, NamesOfBuiltinsAreOrdinaryOnceDeclaredSo) {
+  const char *Source = "static int abs(int x) { return x + 1; }"
+                       "int f(void) { return abs(-3) + __builtin_abs(-10); }";
+  // The second compile finds the builtins through what the first one listed.
+  for (int I = 0; I != 2; ++I)
+    EXPECT_EQ(runF(compileC(Source, {"-fno-common"})), 8);
+}
+
+/// The optimised IR of a loop over `i`, inside one over `j`.
+std::string loopIR(const std::string &Inner, Strings Flags = {}) {
+  Flags.emplace_back("-march=haswell");
+  CompileOptions Options = optionsFor("c", std::move(Flags));
+  Options.output = KJIT_OUTPUT_IR;
+  return std::string(
+      session()
+          .compile("void k(long n, const double *x, double *restrict y) {"
+                   "for (long j = 0; j < n; ++j) { double s = 0;" +
+                       Inner + "y[j] = s; } }",
+                   Options)
+          .text());
+}
+
+size_t occurrences(std::string_view Text, std::string_view Part) {
+  size_t Count = 0;
+  for (size_t At = 0; (At = Text.find(Part, At)) != Text.npos; ++At)
+    ++Count;
+  return Count;
+}
+
+TEST(LoopTuningTest, SumIsNotFusedAndIsUnrolled) {
+  const std::string Sum = "for (long i = 0; i < n; ++i) s += x[i] * x[i + j];";
+  EXPECT_EQ(occurrences(loopIR(Sum), "fadd contract"), 0u);
+  // Four in the loop, and one for what is left over.
+  EXPECT_EQ(occurrences(loopIR(Sum), "fadd double"), 5u);
+  EXPECT_EQ(occurrences(loopIR(Sum, {"-fno-unroll-loops"}), "fadd double"), 1u);
+}
+
+TEST(LoopTuningTest, OtherLoopsAreUnrolledOnlyOnRequest) {
+  const std::string Loop = "for (long i = 0; i < n; ++i) s = x[i + j] / s;";
+  EXPECT_EQ(occurrences(loopIR(Loop), "fdiv"), 1u);
+  EXPECT_GT(occurrences(loopIR(Loop, {"-funroll-loops"}), "fdiv"), 1u);
+  EXPECT_GE(occurrences(loopIR("_Pragma(\"unroll 8\")" + Loop), "fdiv"), 8u);
+}
+
 } // namespace

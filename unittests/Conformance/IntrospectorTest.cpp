@@ -513,4 +513,27 @@ TEST(ConstantTest, NameOfAFunctionIsAPointerToIt) {
                KJIT_ERROR_ARGUMENT, "'g'");
 }
 
+TEST(KernelNameTest, RequestMaySpellParameterTypesInAnyWay) {
+  const char *Source = R"(
+    using Count = unsigned long;
+    using Real = float;
+    int f(const float *, unsigned long) { return 1; }
+    int f(const double *, unsigned long) { return 2; })";
+  CompileOptions Options = optionsFor("c++");
+  Options.kernels = {"f(Real const *x, Count)"};
+  const Module M = session().compile(Source, Options);
+  EXPECT_EQ(M.kernels().size(), 1u);
+  EXPECT_EQ(M.kernel(Options.kernels[0]).call<int>(nullptr, 0), 1);
+
+  Options.kernels = {"f(int)"};
+  EXPECT_ERROR(session().compile(Source, Options), KJIT_ERROR_USAGE,
+               "f(const double *, unsigned long)");
+}
+
+TEST(KernelNameTest, TemplateThatWasNotRequestedIsExplained) {
+  const Module M = compileCXX("template <class T> T id(T x) { return x; }");
+  EXPECT_ERROR(M.kernel("id<int>"), KJIT_ERROR_USAGE, "id<...>",
+               "asks for it by name");
+}
+
 } // namespace

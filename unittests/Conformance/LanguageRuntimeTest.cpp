@@ -374,4 +374,15 @@ TEST(CXXRuntimeTest, InlineAndLocalStaticsBelongToTheirModule) {
   EXPECT_EQ(runF(Second), 21);
 }
 
+TEST(CRuntimeTest, ConstructorGetsTheArgumentsOfMain) {
+  EXPECT_EQ(runF(compileC(R"(
+    extern char **environ;
+    static int right;
+    __attribute__((constructor)) static void init(int argc, char **argv, char **envp) {
+      right = argc > 0 && argv[0][0] && !argv[argc] && envp == environ;
+    }
+    int f(void) { return right; })")),
+            1);
+}
+
 } // namespace

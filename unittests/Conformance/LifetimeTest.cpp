@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 #include <fstream>
+#include <malloc.h>
 #include <optional>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -379,6 +380,53 @@ TEST(ProcessTest, SignalHandlersStayTheHosts) {
     EXPECT_EQ(roundTrip(1), 1);
     EXPECT_EQ(Handlers(), Before);
   });
+}
+
+TEST(UnloadTest, ExceptionOutlivesTheLastHandle) {
+  expectInNewProcess([] {
+    try {
+      compileCXX(R"(
+        #include <exception>
+        struct Own : std::exception {
+          const char *what() const noexcept override { return "the kernel's"; }
+        };
+        void f() { throw Own(); })")
+          .kernel("f")();
+      ADD_FAILURE() << "nothing was thrown";
+    } catch (const std::exception &E) {
+      EXPECT_STREQ(E.what(), "the kernel's");
+    }
+  });
+}
+
+TEST(UnloadTest, ThreadLocalStorageIsFreedAndStartsAfresh) {
+  const char *Source = R"(
+    _Thread_local int calls = 5;
+    _Thread_local char big[1 << 22];
+    int f(void) { return ++calls + big[12345]++; })";
+  auto InUse = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  EXPECT_EQ(runF(compileC(Source)), 6);
+  const size_t Before = InUse();
+  for (int I = 0; I != 8; ++I) {
+    const Module M = compileC(Source);
+    EXPECT_EQ(runF(M), 6);
+    EXPECT_EQ(runF(M), 8);
+    std::thread([&] { EXPECT_EQ(runF(M), 6); }).join();
+  }
+  EXPECT_LT(InUse(), Before + (1 << 22));
+}
+
+TEST(UnloadTest, ExitHandlerMayStillCompile) {
+  expectInNewProcess(
+      [] {
+        // Registered first, so it runs after whatever the compile registers.
+        std::atexit([] {
+          const Module M = Session().compile("int f(void) { return 2; }");
+          std::fprintf(stderr, "%d", runF(M));
+        });
+        EXPECT_EQ(runF(compileC("int f(void) { return 1; }")), 1);
+      },
+      "2");
 }
 
 } // namespace

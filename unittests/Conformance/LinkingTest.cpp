@@ -391,4 +391,23 @@ TEST_F(LibraryTest, MissingOrDamagedLibraryIsNamed) {
   }
 }
 
+TEST(LinkErrorTest, DuplicateNamesBothFiles) {
+  EXPECT_ERROR(session().compileFiles({{"a.c", "int x;"}, {"b.c", "int x;"}}),
+               KJIT_ERROR_LINK, "'x'", "a.c and b.c");
+}
+
+TEST(LinkErrorTest, HugeStaticDataNamesTheFlagForIt) {
+  EXPECT_ERROR(compileC("char a[3ul << 30], b[3ul << 30];"
+                        "int f(int i) { return a[i] + b[i]; }"),
+               KJIT_ERROR_LINK, "-mcmodel=medium");
+}
+
+TEST(LinkErrorTest, HostSymbolInCXXNeedsExternC) {
+  CompileOptions Options = optionsFor("c++");
+  Options.symbols = {{"host", &runF}};
+  EXPECT_ERROR(
+      session().compile("int host(int); int f() { return host(1); }", Options),
+      KJIT_ERROR_LINK, "host(int)", "extern \"C\"");
+}
+
 } // namespace

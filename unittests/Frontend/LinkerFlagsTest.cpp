@@ -75,4 +75,10 @@ TEST(LinkerFlagsTest, RefusesByName) {
             "'kernel.c' is neither a flag nor a .o, .a or .so file");
 }
 
+TEST(LinkerFlagsTest, LongOptionsAreNotShortOnes) {
+  EXPECT_THAT(parse({"--library-path=d"}).SearchDirs, ElementsAre("d"));
+  EXPECT_THAT(inputs({"--library=z"}), ElementsAre("any z"));
+  EXPECT_THAT(refusal({"--lto-O3"}), testing::HasSubstr("--lto-O3"));
+}
+
 } // namespace

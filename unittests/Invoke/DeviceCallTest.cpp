@@ -262,4 +262,26 @@ TEST_F(DeviceCallTest, ALaterFailureFreesTheCopiesAndKeepsTheHostArrays) {
     }
 }
 
+TEST_F(DeviceCallTest, OverlappingArraysKeepTheirAlignments) {
+  alignas(256) int All[8] = {};
+  GPU.Kernel = [](void **Args) {
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(arrayAt(Args, 1)) % 256, 16u);
+  };
+  EXPECT_EQ(call({In, InOut}, {host(All + 1, 5), host(All + 4, 4)}), "");
+}
+
+TEST_F(DeviceCallTest, WaitsIfTheOnlyPointerIsNull) {
+  EXPECT_EQ(call({InOut}, {kjit_arg_null()}), "");
+  EXPECT_THAT(GPU.Log, ElementsAre("launch", "wait"));
+}
+
+TEST_F(DeviceCallTest, RefusesWhatALaterVersionMayDefine) {
+  kjit_arg Later = kjit_arg_int(1);
+  Later.reserved = 1;
+  EXPECT_THAT(call({Int}, {Later}, KJIT_ERROR_ARGUMENT),
+              HasSubstr("no known kind"));
+  Launch.flags = 1 << 20;
+  EXPECT_THAT(call({}, {}, KJIT_ERROR_ARGUMENT), HasSubstr("flags"));
+}
+
 } // namespace

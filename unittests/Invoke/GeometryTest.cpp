@@ -124,4 +124,13 @@ TEST(GeometryTest, DoesNotWrapAt32Bits) {
   EXPECT_THAT(refusal(Launch), HasSubstr("4294967297 bytes"));
 }
 
+TEST(GeometryTest, ChoosesABlockTallEnoughForTheGrid) {
+  EXPECT_THAT(resolve(bySize({64, 3000000})).Block, ElementsAre(5, 51, 1));
+  EXPECT_THAT(resolve(bySize({64, 1, 3000000})).Block, ElementsAre(5, 1, 51));
+}
+
+TEST(GeometryTest, ChoosesRowsOfWholeWarps) {
+  EXPECT_THAT(resolve(bySize({1000000, 3})).Block, ElementsAre(64, 3, 1));
+}
+
 } // namespace

@@ -456,4 +456,25 @@ TEST_F(KjitRunOnGPU, PrintsAndUsesVariables) {
   EXPECT_EQ(member(Got.Out, "outputs", "out"), "[[1,6]]");
 }
 
+TEST_F(KjitRun, FaultsThatTheOptimiserCanSeeStillHappen) {
+  for (const char *Source : {"void f(void) { *(int *)0 = 1; }",
+                             "int f(void) { int *p = 0; return p[2]; }",
+                             "void f(void) { __builtin_unreachable(); }"})
+    EXPECT_TRUE(failed(run("-", Source), 4, "'f'")) << Source;
+}
+
+TEST_F(KjitRun, TakesWhatOtherToolsWouldWrite) {
+  EXPECT_EQ(output("saxpy.c -std=c99 -fPIC -shared --args 1 2 [3] [4]"),
+            "y = [10.0]\n");
+  EXPECT_THAT(output("saxpy.cu -arch=sm_80 --emit ptx"),
+              HasSubstr(".target sm_80"));
+  EXPECT_EQ(output("- --lang c++ --args C::G [1,2]", R"(
+    namespace n {
+    enum class C { R, G = 200 };
+    struct Pair { int v[2]; };
+    int f(C c, Pair p) { return int(c) + p.v[1]; }
+    })"),
+            "return = 202\n");
+}
+
 } // namespace

@@ -7,12 +7,13 @@
 #include <iterator>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace kjit {
 
 /// Elements in the memory of a GPU, owned by the caller.
 template <class T> struct DeviceSpan {
-  DeviceSpan(T *data, size_t size) : data(data), size(size) {}
+  DeviceSpan(T *first, size_t count) : data(first), size(count) {}
   T *data;
   size_t size;
 };
@@ -58,6 +59,8 @@ template <class T> kjit_arg toArg(T &&value) {
   } else if constexpr (detail::isDeviceSpan<Plain>) {
     return detail::addressArg(KJIT_ARG_DEVICE_ARRAY, value.data, value.size);
   } else if constexpr (detail::isContiguous<std::remove_reference_t<T>>) {
+    static_assert(!std::is_same_v<Plain, std::string_view>,
+                  "a string_view has no terminator: pass a std::string");
     constexpr size_t terminator = std::is_same_v<Plain, std::string> ? 1 : 0;
     return detail::addressArg(KJIT_ARG_HOST_ARRAY, std::data(value),
                               std::size(value) + terminator);

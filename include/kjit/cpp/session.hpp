@@ -15,9 +15,9 @@ struct Source {
 /// A function or variable of the host, for CPU code to link against.
 struct Symbol {
   template <class T>
-  Symbol(std::string name, T *address)
-      : name(std::move(name)),
-        address(const_cast<void *>(reinterpret_cast<const void *>(address))) {}
+  Symbol(std::string linkName, T *object)
+      : name(std::move(linkName)),
+        address(const_cast<void *>(reinterpret_cast<const void *>(object))) {}
 
   std::string name;
   void *address;

@@ -284,6 +284,33 @@ TEST(CUDAMath, RoundedAdditionNeverFuses) {
   expectFusion("__fadd_rn(x * y, -1)", false);
 }
 
+TEST(CUDAMath, CodeDoesNotDependOnTheFunctionsUsedBefore) {
+  requireToolkit();
+  const Session Fresh;
+  CompileOptions Options = optionsFor("cuda");
+  Options.arch = "sm_90";
+  Options.output = KJIT_OUTPUT_PTX;
+  auto Emit = [&](const std::string &Value) {
+    return std::string(
+        Fresh
+            .compile("__global__ void k(double *p) { *p = " + Value + "; }",
+                     Options)
+            .text());
+  };
+  const std::string First = Emit("sin(*p) + pow(*p, p[1])");
+  EXPECT_THAT(Emit("tan(*p) + cosf(*p) + erf(*p)"), Not(HasSubstr(".extern")));
+  EXPECT_EQ(Emit("sin(*p) + pow(*p, p[1])"), First);
+}
+
+TEST(CUDAMath, FlagsAgreeOnSquareRootsInLibdevice) {
+  requireToolkit();
+  const char *Source = "__global__ void k(float *p) { *p = hypotf(*p, p[1]); }";
+  EXPECT_THAT(emitPTX(Source), HasSubstr("sqrt.rn"));
+  EXPECT_THAT(emitPTX(Source, {"--use_fast_math"}), Not(HasSubstr("sqrt.rn")));
+  EXPECT_ERROR(emitPTX(Source, {"-ffast-math", "--prec-sqrt=true"}),
+               KJIT_ERROR_USAGE, "--use_fast_math");
+}
+
 TEST(CUDAMath, FastMathUsesTheApproximations) {
   std::string PTX =
       emitPTX("__global__ void k(float *p) { *p = sinf(p[1]) + expf(p[2]); }",

@@ -14,6 +14,13 @@ void expectStores(const Module &M, int Expected) {
   EXPECT_EQ(Out[0], Expected);
 }
 
+TEST(CUDASources, UndefinedDeviceFunctionIsALinkError) {
+  load("__global__ void k() {}");
+  EXPECT_ERROR(
+      load("__device__ int g(); __global__ void k(int *p) { *p = g(); }"),
+      KJIT_ERROR_LINK, "undefined symbol 'g()'");
+}
+
 TEST(CUDASources, ForNVRTCWithItsOwnDefinitions) {
   expectStores(load(R"(
     typedef unsigned long size_t;
