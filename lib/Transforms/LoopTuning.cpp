@@ -115,7 +115,7 @@ static bool isVectorTail(const Loop &L) {
 PreservedAnalyses ReduceStrengthPass::run(Loop &L, LoopAnalysisManager &AM,
                                           LoopStandardAnalysisResults &Results,
                                           LPMUpdater &Updater) {
-  if (isVectorTail(L))
+  if (!L.isInnermost() || isVectorTail(L))
     return PreservedAnalyses::all();
   return LoopStrengthReducePass().run(L, AM, Results, Updater);
 }

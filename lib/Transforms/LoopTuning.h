@@ -31,8 +31,8 @@ struct TuneSumsPass : llvm::PassInfoMixin<TuneSumsPass> {
 };
 
 /// Runs last, in place of the code generator's loop strength reduction, and
-/// spares the tails of vectorised loops. They run only a few iterations, and
-/// took a third of a stencil's compile.
+/// spares outer loops and the tails of vectorised ones. They run few of a
+/// kernel's iterations, and took a third of a stencil's compile.
 struct ReduceStrengthPass : llvm::PassInfoMixin<ReduceStrengthPass> {
   llvm::PreservedAnalyses run(llvm::Loop &L, llvm::LoopAnalysisManager &AM,
                               llvm::LoopStandardAnalysisResults &Results,
