@@ -17,18 +17,25 @@ static const IdentifierTable &listBuiltins(Preprocessor &PP,
 }
 
 LazyBuiltins::LazyBuiltins(Preprocessor &PP, BuiltinNames &Names)
-    : Known(listBuiltins(PP, Names)), Table(PP.getIdentifierTable()) {
-  // The keywords, for example, are there already. This adds no entry.
+    : Known(listBuiltins(PP, Names)), Table(PP.getIdentifierTable()),
+      Macros(PP) {
+  // The keywords, for example, are there already.
+  SmallVector<StringRef, 512> Present;
   for (const auto &Entry : Table)
-    get(Entry.getKey());
+    Present.push_back(Entry.getKey());
   Table.setExternalIdentifierLookup(this);
+  for (StringRef Name : Present)
+    get(Name);
 }
 
 IdentifierInfo *LazyBuiltins::get(StringRef Name) {
   auto It = Known.find(Name);
-  if (It == Known.end() || !It->second->getBuiltinID())
+  unsigned ID = It == Known.end() ? 0 : It->second->getBuiltinID();
+  if (!ID && !Macros.contains(Name))
     return nullptr;
   IdentifierInfo &Own = Table.getOwn(Name);
-  Own.setBuiltinID(It->second->getBuiltinID());
+  if (ID)
+    Own.setBuiltinID(ID);
+  Macros.define(Own);
   return &Own;
 }

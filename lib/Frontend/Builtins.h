@@ -2,6 +2,7 @@
 #ifndef KJIT_LIB_FRONTEND_BUILTINS_H
 #define KJIT_LIB_FRONTEND_BUILTINS_H
 
+#include "Frontend/PredefinedMacros.h"
 #include "Support/Lazy.h"
 #include "clang/Basic/IdentifierTable.h"
 
@@ -15,9 +16,9 @@ namespace kjit {
 /// listed them. Threads may share it.
 class BuiltinNames : public Lazy<clang::IdentifierTable> {};
 
-/// Marks an identifier as a builtin when a source first spells it. Clang would
-/// register all of them, several thousand, before each compile, which takes
-/// longer than parsing a kernel.
+/// Makes an identifier a builtin or a predefined macro when a source first
+/// spells it. Clang would register all of them, several thousand, before each
+/// compile, which takes longer than parsing a kernel.
 class LazyBuiltins : public clang::IdentifierInfoLookup {
 public:
   /// It must live for as long as \p PP looks up identifiers.
@@ -29,6 +30,7 @@ private:
 
   const clang::IdentifierTable &Known;
   clang::IdentifierTable &Table;
+  PredefinedMacros Macros;
 };
 
 } // namespace kjit

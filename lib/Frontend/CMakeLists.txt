@@ -19,6 +19,7 @@ kjit_add_library(kjitFrontend
   Language.cpp
   LinkerFlags.cpp
   Precautions.cpp
+  PredefinedMacros.cpp
   Query.cpp
   Thunk.cpp
   TypeMapper.cpp

@@ -523,6 +523,26 @@ TEST(DialectTest, NamesOfBuiltinsAreOrdinaryOnceDeclaredSo) {
     EXPECT_EQ(runF(compileC(Source, {"-fno-common"})), 8);
 }
 
+TEST(DialectTest, PredefinedMacrosActLikeAnyOther) {
+  const Module M = compileC(R"(
+    #define TEXT(x) #x
+    #define VALUE(x) TEXT(x)
+    #define GLUE(a, b) a##b
+    #pragma push_macro("__INT_MAX__")
+    #undef __INT_MAX__
+    #if defined __INT_MAX__ || defined __linux__ || !defined __x86_64__
+    #error
+    #endif
+    #pragma pop_macro("__INT_MAX__")
+    const char *text(void) {
+      return VALUE(__SIZE_TYPE__ GLUE(__CHAR, _BIT__) (__INT_MAX__) __DBL_DIG__
+                   __INT64_C(1) [__USER_LABEL_PREFIX__] __BYTE_ORDER__);
+    })",
+                            {"-U__linux__", "-D__DBL_DIG__=3", "-w"});
+  EXPECT_STREQ(M.kernel("text").call<const char *>(),
+               "long unsigned int 8 (2147483647) 3 1L [] 1234");
+}
+
 /// The optimised IR of a loop over `i`, inside one over `j`.
 std::string loopIR(const std::string &Inner, Strings Flags = {}) {
   Flags.emplace_back("-march=haswell");
