@@ -8,7 +8,8 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
@@ -66,6 +67,30 @@ static void answerReflection(Module &M, const CodeGenSettings &Settings) {
         Call->eraseFromParent();
       }
     }
+  }
+}
+
+/// libdevice computes a product's rounding error by subtracting the rounded
+/// product. nvcc does not fuse a product that has several uses, but NVPTX does,
+/// which loses that error: powf was off by many ulps for large exponents.
+static void keepSharedProductsRounded(Function &F) {
+  const auto *Flush = mdconst::extract_or_null<ConstantInt>(
+      F.getParent()->getModuleFlag("nvvm-reflect-ftz"));
+  Intrinsic::ID ForFloat = Flush && !Flush->isZero()
+                               ? Intrinsic::nvvm_mul_rn_ftz_f
+                               : Intrinsic::nvvm_mul_rn_f;
+  auto IsSum = [](const User *U) {
+    return is_contained({Instruction::FAdd, Instruction::FSub},
+                        cast<Instruction>(U)->getOpcode());
+  };
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (I.getOpcode() != Instruction::FMul || I.hasOneUse() ||
+        none_of(I.users(), IsSum))
+      continue;
+    I.replaceAllUsesWith(IRBuilder<>(&I).CreateIntrinsic(
+        I.getType()->isFloatTy() ? ForFloat : Intrinsic::nvvm_mul_rn_d,
+        {I.getOperand(0), I.getOperand(1)}));
+    I.eraseFromParent();
   }
 }
 
@@ -144,11 +169,14 @@ Error Libdevice::linkInto(Module &M, const CodeGenSettings &Settings) {
       F->replaceAllUsesWith(
           M.getOrInsertFunction(Name, F->getFunctionType()).getCallee());
   }
-  auto Internalize = [](Module &M, const StringSet<> &Added) {
+  auto Adopt = [](Module &M, const StringSet<> &Added) {
+    for (StringRef Name : Added.keys())
+      if (Function *F = M.getFunction(Name))
+        keepSharedProductsRounded(*F);
     internalizeModule(
         M, [&](const GlobalValue &V) { return !Added.contains(V.getName()); });
   };
-  if (Error E = linkNeeded(M, std::move(*Library), Internalize))
+  if (Error E = linkNeeded(M, std::move(*Library), Adopt))
     return E;
   answerReflection(M, Settings);
   return Error::success();

@@ -311,6 +311,23 @@ TEST(CUDAMath, FlagsAgreeOnSquareRootsInLibdevice) {
                KJIT_ERROR_USAGE, "--use_fast_math");
 }
 
+TEST(CUDAMath, PowStaysWithinItsDocumentedErrorForLargeExponents) {
+  requireToolkit();
+  const Module M = load(R"(
+    __global__ void k(const float *x, float *y) {
+      y[threadIdx.x] = powf(x[threadIdx.x], 200.5f);
+    })");
+  Floats X(1024), Y(X.size());
+  for (size_t I = 0; I != X.size(); ++I)
+    X[I] = 0.7f + 0.0007f * static_cast<float>(I);
+  M.kernel("k").launch(threads(1024), X, Y);
+  for (size_t I = 0; I != X.size(); ++I) {
+    const double Exact = std::pow(double(X[I]), 200.5);
+    const double Ulp = std::ldexp(1.0, std::ilogb(Exact) - 23);
+    ASSERT_NEAR(Y[I], Exact, 4.5 * Ulp) << "for " << X[I];
+  }
+}
+
 TEST(CUDAMath, FastMathUsesTheApproximations) {
   std::string PTX =
       emitPTX("__global__ void k(float *p) { *p = sinf(p[1]) + expf(p[2]); }",
