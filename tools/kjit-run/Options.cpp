@@ -186,7 +186,10 @@ static bool isLongFlag(StringRef Word) {
   return Word.starts_with("--std=") || Word.starts_with("--sysroot=") ||
          Word.starts_with("--expt-") ||
          is_contained({"--fmad", "--ftz", "--prec-div", "--prec-sqrt",
-                       "--use_fast_math"},
+                       "--use_fast_math", "--extended-lambda",
+                       "--device-int128", "--extra-device-vectorization",
+                       "--generate-line-info",
+                       "--device-as-default-execution-space"},
                       Word.split('=').first);
 }
 

@@ -466,7 +466,7 @@ TEST_F(KjitRun, FaultsThatTheOptimiserCanSeeStillHappen) {
 TEST_F(KjitRun, TakesWhatOtherToolsWouldWrite) {
   EXPECT_EQ(output("saxpy.c -std=c99 -fPIC -shared --args 1 2 [3] [4]"),
             "y = [10.0]\n");
-  EXPECT_THAT(output("saxpy.cu -arch=sm_80 --emit ptx"),
+  EXPECT_THAT(output("saxpy.cu -arch=sm_80 --extended-lambda --emit ptx"),
               HasSubstr(".target sm_80"));
   EXPECT_EQ(output("- --lang c++ --args C::G [1,2]", R"(
     namespace n {
