@@ -56,7 +56,7 @@ extern "C" {
 [[noreturn]] void __real_abort();
 [[noreturn]] void __real_exit(int);
 int __real___cxa_atexit(void (*)(void *), void *, void *);
-extern char __dso_handle;
+extern void *__dso_handle;
 
 raw_fd_ostream *__wrap__ZN4llvm4errsEv() {
   static DiscardingStream Stream;

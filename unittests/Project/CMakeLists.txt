@@ -12,4 +12,7 @@ kjit_add_script_test(Examples examples.sh
 kjit_add_script_test(ExamplesOnGPU examples-gpu.sh $<TARGET_FILE:kjit-run>)
 kjit_add_script_test(Install install.sh
   ${CMAKE_COMMAND} ${CMAKE_GENERATOR} ${PROJECT_BINARY_DIR})
+kjit_add_script_test(PlainBuild plain-build.sh
+  ${CMAKE_COMMAND} ${CMAKE_CURRENT_BINARY_DIR}/plain)
+set_tests_properties(PlainBuild PROPERTIES RUN_SERIAL ON)
 kjit_add_script_test(DevScript dev.sh)
