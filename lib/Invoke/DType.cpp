@@ -31,6 +31,10 @@ bool kjit::isSigned(const kjit_dtype &T) {
          (T.kind == KJIT_TYPE_CHAR && std::is_signed_v<char>);
 }
 
+unsigned kjit::bitWidth(const kjit_dtype &T) {
+  return T.bits ? T.bits : T.size * 8;
+}
+
 bool kjit::isReal(const kjit_dtype &T) {
   return isKind(T, {KJIT_TYPE_FLOAT, KJIT_TYPE_BFLOAT, KJIT_TYPE_LONG_DOUBLE});
 }
@@ -169,8 +173,7 @@ static bool sameInteger(const kjit_dtype &A, const kjit_dtype &B) {
   auto HasAnySign = [](const kjit_dtype &T) {
     return T.kind == KJIT_TYPE_CHAR || (T.flags & KJIT_DTYPE_ANY_SIGN);
   };
-  auto Width = [](const kjit_dtype &T) { return T.bits ? T.bits : T.size * 8; };
-  if (Width(A) != Width(B))
+  if (bitWidth(A) != bitWidth(B))
     return false;
   return A.kind == B.kind ||
          ((HasAnySign(A) || HasAnySign(B)) && A.kind != KJIT_TYPE_BOOL &&

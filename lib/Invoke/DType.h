@@ -12,6 +12,8 @@ namespace kjit {
 /// bool, char and the integers.
 bool isInteger(const kjit_dtype &T);
 bool isSigned(const kjit_dtype &T);
+/// Of an integer: its size, unless it is a bit-field or a `_BitInt`.
+unsigned bitWidth(const kjit_dtype &T);
 /// The floating-point types.
 bool isReal(const kjit_dtype &T);
 bool isNumber(const kjit_dtype &T);

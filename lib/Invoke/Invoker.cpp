@@ -153,16 +153,16 @@ Expected<void *> Invoker::address(const kjit_dtype *As) const {
     return refuse(WholeCall, "'" + spell(*As) + "' is not a function's type");
   if (!Sig.HasDefaultConvention)
     return refuse(WholeCall, "it has a calling convention of its own");
-  std::string Asked = formatv("asked for as '{0}'", spell(*As));
   if (As->num_parts != Sig.Params.size() + 1 ||
       bool(As->flags & KJIT_DTYPE_VARIADIC) != Sig.IsVariadic)
     return refuse(WholeCall,
-                  formatv("it has {0} parameters{1}, but is {2}",
+                  formatv("it has {0} parameters{1}, but is asked for as '{2}'",
                           Sig.Params.size(), Sig.IsVariadic ? " and '...'" : "",
-                          Asked));
+                          spell(*As)));
   if (!sameInCall(As->parts[0], Sig.Result->DType))
-    return refuse(WholeCall, formatv("it returns '{0}', but is {1}",
-                                     Sig.Result->Name, Asked));
+    return refuse(WholeCall,
+                  formatv("it returns '{0}', but is asked for as '{1}'",
+                          Sig.Result->Name, spell(*As)));
   for (auto [I, P] : enumerate(Sig.Params))
     if (!sameInCall(P.Ty->DType, As->parts[I + 1]))
       return refuse(I, formatv("got '{0}' in the function type '{1}'",

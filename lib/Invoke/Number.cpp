@@ -17,14 +17,12 @@ static_assert(std::endian::native == std::endian::little,
 
 using UInt128 = unsigned __int128;
 
-static unsigned widthOf(const kjit_dtype &T) {
-  if (T.kind == KJIT_TYPE_BOOL)
-    return 1;
-  return T.bits ? T.bits : T.size * 8;
+static unsigned valueBits(const kjit_dtype &T) {
+  return T.kind == KJIT_TYPE_BOOL ? 1 : bitWidth(T);
 }
 
 Integer Integer::largest(const kjit_dtype &T) {
-  return {~UInt128(0) >> (128 - widthOf(T)) >> isSigned(T), false};
+  return {~UInt128(0) >> (128 - valueBits(T)) >> isSigned(T), false};
 }
 
 Integer Integer::smallest(const kjit_dtype &T) {
@@ -61,7 +59,7 @@ Integer Integer::load(const kjit_dtype &T, const void *In) {
   copyNumber(&Bits, In, T.size);
   if (T.kind == KJIT_TYPE_BOOL)
     return {Bits != 0, false};
-  unsigned Unused = 128 - widthOf(T);
+  unsigned Unused = 128 - valueBits(T);
   if (!isSigned(T))
     return {Bits << Unused >> Unused, false};
   __int128 Value = static_cast<__int128>(Bits << Unused) >> Unused;
