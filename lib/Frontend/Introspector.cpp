@@ -159,9 +159,7 @@ void Introspector::describe() {
                             : isNamedBy(Function, Input.Wanted.Kernels)))
       Kernels.insert(&Function);
     else if (isInUserCode(D) && !Function.isTemplateInstantiation())
-      Out.OtherFunctions.push_back(
-          sourceNameOf(D).Qualified +
-          (IsTemplate ? "<...>" : sourceNameOf(D).Overloads.front()));
+      Out.OtherFunctions.push_back(sourceNameOf(D));
   });
   for (FunctionDecl *Function : Requested.keys())
     if (FunctionDecl *Definition = Function->getDefinition())

@@ -112,8 +112,10 @@ template <typename Range> static std::string listNames(const Range &Names) {
   return join(Listed, ", ");
 }
 
-static std::string overloadName(const Signature &Kernel) {
-  return Kernel.Name.Qualified + Kernel.Name.Overloads.front();
+/// "f(int)", or "f<...>" for a template.
+static std::string overloadName(const SourceName &Function) {
+  return Function.Qualified +
+         (Function.Overloads.empty() ? "<...>" : Function.Overloads.front());
 }
 
 Error Interface::checkDefines(StringRef Query) const {
@@ -122,16 +124,16 @@ Error Interface::checkDefines(StringRef Query) const {
   std::string Notes;
   if (!Kernels.empty())
     Notes += "\nnote: the kernels are " +
-             listNames(map_range(Kernels, overloadName));
+             listNames(map_range(Kernels, [](const Signature &K) {
+               return overloadName(K.Name);
+             }));
   if (!OtherFunctions.empty())
-    Notes += "\nnote: the source defines " + listNames(OtherFunctions);
-  if (Query.contains('<') || any_of(OtherFunctions, [&](StringRef Other) {
-        return SourceName{
-            Other.take_until([](char C) { return C == '(' || C == '<'; }).str(),
-            {},
-            {}}
-            .rank(Query);
-      }))
+    Notes += "\nnote: the source defines " +
+             listNames(map_range(OtherFunctions, overloadName));
+  auto IsMeant = [&](const SourceName &Other) {
+    return SourceName{Other.Qualified, {}, {}}.rank(Query);
+  };
+  if (Query.contains('<') || any_of(OtherFunctions, IsMeant))
     Notes += "\nnote: a static or inline function, or a template with valid "
              "arguments, is a kernel only if the compile asks for it by name";
   return fail(KJIT_ERROR_USAGE, "no kernel named '{0}'{1}", Query, Notes);
@@ -146,7 +148,7 @@ Expected<size_t> Interface::findKernel(StringRef Query) const {
   std::string Notes;
   for (size_t I : Found)
     Notes += formatv("\n{0}: note: it could be '{1}'",
-                     Kernels[I].Position.str(), overloadName(Kernels[I]));
+                     Kernels[I].Position.str(), overloadName(Kernels[I].Name));
   return fail(KJIT_ERROR_USAGE, "the kernel name '{0}' is ambiguous{1}", Query,
               Notes);
 }

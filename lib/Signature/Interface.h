@@ -15,7 +15,7 @@ struct SourceName {
   /// With namespaces and template arguments: "blas::sum<float, 4>".
   std::string Qualified;
   /// A function's parameter types, as "(int, float *)": with typedefs resolved,
-  /// then as written.
+  /// then as written. Empty for a variable or a template.
   std::vector<std::string> Overloads;
   /// How a request spelled it, if that is different: "sum<real, N>".
   std::vector<std::string> Aliases;
@@ -80,7 +80,7 @@ struct Interface {
   std::vector<Constant> Constants;
   /// The functions and templates that the sources define but that are not
   /// kernels. They only serve to explain a failed search.
-  std::vector<std::string> OtherFunctions;
+  std::vector<SourceName> OtherFunctions;
 
   /// Adds what another source of the module offers.
   void merge(Interface Other);
