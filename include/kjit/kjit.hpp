@@ -18,5 +18,6 @@
 #include "kjit/cpp/module.hpp"
 #include "kjit/cpp/session.hpp"
 #include "kjit/cpp/type.hpp"
+#include "kjit/kjit.h"
 
 #endif // KJIT_KJIT_HPP

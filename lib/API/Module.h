@@ -5,6 +5,7 @@
 #include "API/Status.h"
 #include "Invoke/Invoker.h"
 #include "Invoke/VariableAccess.h"
+#include "Support/Handles.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
 struct kjit_kernel {
@@ -36,18 +37,7 @@ struct kjit_module : llvm::ThreadSafeRefCountedBase<kjit_module> {
 
 namespace kjit {
 
-// The other handles are the library's own objects under an opaque name.
-#define KJIT_DEFINE_HANDLE(Class, Handle)                                      \
-  inline const Class *unwrap(const Handle *H) {                                \
-    return reinterpret_cast<const Class *>(H);                                 \
-  }                                                                            \
-  inline const Handle *wrap(const Class *Object) {                             \
-    return reinterpret_cast<const Handle *>(Object);                           \
-  }
-KJIT_DEFINE_HANDLE(Type, kjit_type)
-KJIT_DEFINE_HANDLE(Field, kjit_field)
 KJIT_DEFINE_HANDLE(Param, kjit_param)
-#undef KJIT_DEFINE_HANDLE
 
 /// The address of an item, or null if \p Index is out of range.
 template <typename T>

@@ -1,9 +1,9 @@
 //===- Numbers.cpp - Conversions in the C ABI -----------------------------===//
 
 #include "API/Status.h"
-#include "Invoke/DType.h"
 #include "Invoke/Number.h"
 #include "Invoke/NumberText.h"
+#include "Signature/DType.h"
 
 using namespace kjit;
 using namespace llvm;

@@ -3,6 +3,7 @@
 #define KJIT_LIB_API_STATUS_H
 
 #include "Support/Error.h"
+#include "kjit/kjit.h"
 
 #include <cstring>
 

@@ -6,6 +6,7 @@
 #include "Backend/CodeGenerator.h"
 #include "Frontend/Frontend.h"
 #include "Transforms/Libdevice.h"
+#include "kjit/c/session.h"
 
 namespace kjit {
 

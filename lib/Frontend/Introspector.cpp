@@ -218,7 +218,8 @@ void Introspector::addKernel(FunctionDecl &Function) {
   bool HasHiddenParams = false;
   for (const ParmVarDecl *Decl : Function.parameters()) {
     const kjit::Type &T = MapPassed(Decl->getType());
-    Sig.Params.push_back({Decl->getNameAsString(), &T, extentsOf(*Decl)});
+    Sig.Params.push_back(
+        {Decl->getNameAsString(), &T, extentsOf(*Decl), {}, {}});
     IsPlain &= T.Kind != KJIT_TYPE_OPAQUE;
     HasHiddenParams |= Decl->hasAttr<PassObjectSizeAttr>();
   }

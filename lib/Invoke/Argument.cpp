@@ -1,9 +1,9 @@
 //===- Argument.cpp - One argument against one type -----------------------===//
 
 #include "Invoke/Argument.h"
-#include "Invoke/DType.h"
 #include "Invoke/Number.h"
 #include "Invoke/NumberText.h"
+#include "Signature/DType.h"
 #include "Support/Error.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -35,7 +35,7 @@ Error kjit::validate(const kjit_arg &Arg) {
   auto Refuse = [](const char *Reason) {
     return fail(KJIT_ERROR_ARGUMENT, "{0}", Reason);
   };
-  if (Arg.kind > KJIT_ARG_POINTER || Arg.reserved)
+  if (Arg.kind > KJIT_ARG_POINTER || Arg.rank)
     return Refuse("the kjit_arg is of no known kind");
   if (Arg.kind == KJIT_ARG_VALUE && Arg.type.size > sizeof(Arg.value))
     return Refuse("a KJIT_ARG_VALUE holds at most 8 bytes");

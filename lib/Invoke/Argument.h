@@ -4,6 +4,7 @@
 
 #include "Backend/Accelerator.h"
 #include "Signature/Type.h"
+#include "kjit/c/argument.h"
 
 namespace kjit {
 

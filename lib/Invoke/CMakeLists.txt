@@ -1,6 +1,5 @@
 kjit_add_library(kjitInvoke
   Argument.cpp
-  DType.cpp
   Geometry.cpp
   Invoker.cpp
   Number.cpp
@@ -8,4 +7,4 @@ kjit_add_library(kjitInvoke
   QuickCheck.cpp
   Staging.cpp
   VariableAccess.cpp
-  USES kjitArtifact)
+  USES kjitMemory)

@@ -3,7 +3,7 @@
 #define KJIT_LIB_INVOKE_GEOMETRY_H
 
 #include "Backend/Accelerator.h"
-#include "kjit/kjit.h"
+#include "kjit/c/call.h"
 
 namespace kjit {
 

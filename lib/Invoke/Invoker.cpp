@@ -2,9 +2,9 @@
 
 #include "Invoke/Invoker.h"
 #include "Invoke/Argument.h"
-#include "Invoke/DType.h"
 #include "Invoke/Geometry.h"
 #include "Invoke/Staging.h"
+#include "Signature/DType.h"
 #include "Support/Error.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"

@@ -4,6 +4,7 @@
 
 #include "Backend/Backend.h"
 #include "Invoke/QuickCheck.h"
+#include "kjit/c/call.h"
 
 namespace kjit {
 

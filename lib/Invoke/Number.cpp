@@ -1,8 +1,8 @@
 //===- Number.cpp - Numbers of every C type -------------------------------===//
 
 #include "Invoke/Number.h"
-#include "Invoke/DType.h"
 #include "Invoke/NumberText.h"
+#include "Signature/DType.h"
 #include "Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"

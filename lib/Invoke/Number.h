@@ -2,7 +2,7 @@
 #ifndef KJIT_LIB_INVOKE_NUMBER_H
 #define KJIT_LIB_INVOKE_NUMBER_H
 
-#include "kjit/kjit.h"
+#include "kjit/c/dtype.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/Error.h"
 

@@ -1,8 +1,8 @@
 //===- NumberText.cpp - Numbers to and from text --------------------------===//
 
 #include "Invoke/NumberText.h"
-#include "Invoke/DType.h"
 #include "Invoke/Number.h"
+#include "Signature/DType.h"
 #include "Support/Error.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/SmallString.h"

@@ -1,8 +1,8 @@
 //===- QuickCheck.cpp - The common arguments, in a few cycles -------------===//
 
 #include "Invoke/QuickCheck.h"
-#include "Invoke/DType.h"
 #include "Invoke/Number.h"
+#include "Signature/DType.h"
 
 using namespace kjit;
 

@@ -3,6 +3,7 @@
 #define KJIT_LIB_INVOKE_QUICKCHECK_H
 
 #include "Signature/Type.h"
+#include "kjit/c/argument.h"
 
 #include <cstring>
 
@@ -25,7 +26,7 @@ public:
 
   bool accepts(const kjit_arg &Arg) const {
     uint64_t Given = headOf(Arg.type);
-    if (Arg.reserved)
+    if (Arg.rank || Arg.name)
       return false;
     if ((Given & HeadMask) == Head && Arg.kind == Kind) [[likely]]
       return Kind == KJIT_ARG_VALUE || isUsable(Arg);

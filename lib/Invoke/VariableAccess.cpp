@@ -2,8 +2,8 @@
 
 #include "Invoke/VariableAccess.h"
 #include "Invoke/Argument.h"
-#include "Invoke/DType.h"
 #include "Invoke/Number.h"
+#include "Signature/DType.h"
 #include "Support/Error.h"
 
 using namespace kjit;

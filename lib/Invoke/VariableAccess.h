@@ -4,6 +4,7 @@
 
 #include "Backend/Accelerator.h"
 #include "Signature/Interface.h"
+#include "kjit/c/argument.h"
 
 namespace kjit {
 

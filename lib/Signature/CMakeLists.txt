@@ -1,4 +1,6 @@
 kjit_add_library(kjitSignature
+  DType.cpp
   Interface.cpp
+  Path.cpp
   Type.cpp
   USES kjitSupport)

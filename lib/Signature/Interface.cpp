@@ -64,6 +64,21 @@ kjit_direction Param::direction() const {
                                               : KJIT_DIRECTION_INOUT;
 }
 
+std::string Signature::paramName(size_t Index) const {
+  return Params[Index].Name.empty() ? "arg" + utostr(Index + 1)
+                                    : Params[Index].Name;
+}
+
+std::optional<size_t> Signature::findParam(StringRef Name) const {
+  for (size_t I = 0; I != Params.size(); ++I)
+    if (Params[I].Name == Name && !Name.empty())
+      return I;
+  for (size_t I = 0; I != Params.size(); ++I)
+    if (Params[I].Name.empty() && paramName(I) == Name)
+      return I;
+  return std::nullopt;
+}
+
 /// Several sources may define one symbol: a template instance, for example.
 template <typename T>
 static void appendNew(std::vector<T> &Items, std::vector<T> &More) {

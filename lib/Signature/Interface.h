@@ -2,6 +2,7 @@
 #ifndef KJIT_LIB_SIGNATURE_INTERFACE_H
 #define KJIT_LIB_SIGNATURE_INTERFACE_H
 
+#include "Signature/Contract.h"
 #include "Signature/Type.h"
 #include "Support/Diagnostic.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -30,11 +31,21 @@ struct SourceName {
   splitOverload(llvm::StringRef Query);
 };
 
+/// What a kernel's code may do to some memory.
+struct Access {
+  bool MayRead = true;
+  bool MayWrite = true;
+};
+
 struct Param {
   std::string Name;
   const Type *Ty = nullptr;
   /// As expressions, if it is declared as an array: {"n", "4"}.
   std::vector<std::string> Extents;
+  /// To what it points to, if it is a pointer.
+  Access Direct;
+  /// To all that is reached through the pointers inside it or its pointee.
+  Access Inner;
 
   kjit_direction direction() const;
 };
@@ -54,6 +65,12 @@ struct Signature {
   /// On the CPU, a `void(void *Kernel, void **Args, void *Result)` that calls
   /// it. Empty if a parameter or the result cannot be copied as bytes.
   std::string ThunkSymbol;
+  /// Of its declarators, its pragmas and the compile's text, in one.
+  Contract Terms;
+
+  /// A parameter's name; "arg2" for a second one that has none.
+  std::string paramName(size_t Index) const;
+  std::optional<size_t> findParam(llvm::StringRef Name) const;
 };
 
 struct Variable {

@@ -2,7 +2,7 @@
 #ifndef KJIT_LIB_SIGNATURE_TYPE_H
 #define KJIT_LIB_SIGNATURE_TYPE_H
 
-#include "kjit/kjit.h"
+#include "kjit/c/type.h"
 
 #include <memory>
 #include <string>

@@ -2,7 +2,7 @@
 #ifndef KJIT_LIB_SUPPORT_DIAGNOSTIC_H
 #define KJIT_LIB_SUPPORT_DIAGNOSTIC_H
 
-#include "kjit/kjit.h"
+#include "kjit/c/base.h"
 
 #include <string>
 #include <vector>

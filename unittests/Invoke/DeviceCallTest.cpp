@@ -277,7 +277,7 @@ TEST_F(DeviceCallTest, WaitsIfTheOnlyPointerIsNull) {
 
 TEST_F(DeviceCallTest, RefusesWhatALaterVersionMayDefine) {
   kjit_arg Later = kjit_arg_int(1);
-  Later.reserved = 1;
+  Later.kind = 99;
   EXPECT_THAT(call({Int}, {Later}, KJIT_ERROR_ARGUMENT),
               HasSubstr("no known kind"));
   Launch.flags = 1 << 20;

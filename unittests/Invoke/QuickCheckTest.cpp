@@ -2,8 +2,8 @@
 
 #include "Invoke/QuickCheck.h"
 #include "Invoke/Argument.h"
-#include "Invoke/DType.h"
 #include "Invoke/Fixtures.h"
+#include "Signature/DType.h"
 
 using namespace kjit;
 using namespace kjit::test;

@@ -2,6 +2,7 @@
 #ifndef KJIT_CPP_ARGUMENT_HPP
 #define KJIT_CPP_ARGUMENT_HPP
 
+#include "kjit/c/argument.h"
 #include "kjit/cpp/dtype.hpp"
 
 #include <iterator>

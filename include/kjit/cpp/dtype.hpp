@@ -2,7 +2,7 @@
 #ifndef KJIT_CPP_DTYPE_HPP
 #define KJIT_CPP_DTYPE_HPP
 
-#include "kjit/kjit.h"
+#include "kjit/c/dtype.h"
 
 #include <array>
 #include <complex>

@@ -2,7 +2,7 @@
 #ifndef KJIT_CPP_ERROR_HPP
 #define KJIT_CPP_ERROR_HPP
 
-#include "kjit/kjit.h"
+#include "kjit/c/base.h"
 
 #include <memory>
 #include <stdexcept>

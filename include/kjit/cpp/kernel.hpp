@@ -2,6 +2,7 @@
 #ifndef KJIT_CPP_KERNEL_HPP
 #define KJIT_CPP_KERNEL_HPP
 
+#include "kjit/c/call.h"
 #include "kjit/cpp/argument.hpp"
 #include "kjit/cpp/error.hpp"
 #include "kjit/cpp/handle.hpp"

@@ -2,6 +2,7 @@
 #ifndef KJIT_CPP_MODULE_HPP
 #define KJIT_CPP_MODULE_HPP
 
+#include "kjit/c/module.h"
 #include "kjit/cpp/kernel.hpp"
 
 namespace kjit {

@@ -2,6 +2,7 @@
 #ifndef KJIT_CPP_SESSION_HPP
 #define KJIT_CPP_SESSION_HPP
 
+#include "kjit/c/session.h"
 #include "kjit/cpp/module.hpp"
 
 namespace kjit {

@@ -4,7 +4,8 @@
 #ifndef KJIT_CPP_TYPE_HPP
 #define KJIT_CPP_TYPE_HPP
 
-#include "kjit/kjit.h"
+#include "kjit/c/kernel.h"
+#include "kjit/c/type.h"
 
 #include <string_view>
 #include <vector>

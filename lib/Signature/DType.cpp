@@ -1,6 +1,6 @@
 //===- DType.cpp - Comparing the caller's types with a kernel's -----------===//
 
-#include "Invoke/DType.h"
+#include "Signature/DType.h"
 #include "Support/Error.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -247,4 +247,21 @@ bool kjit::sameInCall(const kjit_dtype &Wanted, const kjit_dtype &Given) {
     return false;
   return (Wanted.kind == Given.kind || isInteger(Wanted)) &&
          sameLayout(Wanted, Given);
+}
+
+OwnedDType::OwnedDType(const kjit_dtype &T) : Root(T) { copyParts(Root); }
+
+void OwnedDType::copyParts(kjit_dtype &T) {
+  // Validation does not look at the parts of a number.
+  if (isNumber(T))
+    T.num_parts = 0;
+  if (!T.num_parts) {
+    T.parts = nullptr;
+    return;
+  }
+  MutableArrayRef<kjit_dtype> Parts =
+      PartLists.emplace_back(T.parts, T.parts + T.num_parts);
+  T.parts = Parts.data();
+  for (kjit_dtype &Part : Parts)
+    copyParts(Part);
 }

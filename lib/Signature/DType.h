@@ -1,11 +1,12 @@
 //===- DType.h - Comparing the caller's types with a kernel's ---*- C++ -*-===//
-#ifndef KJIT_LIB_INVOKE_DTYPE_H
-#define KJIT_LIB_INVOKE_DTYPE_H
+#ifndef KJIT_LIB_SIGNATURE_DTYPE_H
+#define KJIT_LIB_SIGNATURE_DTYPE_H
 
-#include "kjit/kjit.h"
+#include "kjit/c/dtype.h"
 #include "llvm/Support/Error.h"
 
 #include <string>
+#include <vector>
 
 namespace kjit {
 
@@ -38,6 +39,21 @@ bool samePointee(const kjit_dtype &Wanted, const kjit_dtype &Given);
 /// \p Given, in the same registers, by code compiled for that.
 bool sameInCall(const kjit_dtype &Wanted, const kjit_dtype &Given);
 
+/// A copy of a valid kjit_dtype, with its parts.
+class OwnedDType {
+public:
+  explicit OwnedDType(const kjit_dtype &T);
+  OwnedDType(OwnedDType &&) = default;
+
+  const kjit_dtype &operator*() const { return Root; }
+
+private:
+  void copyParts(kjit_dtype &T);
+
+  kjit_dtype Root;
+  std::vector<std::vector<kjit_dtype>> PartLists;
+};
+
 } // namespace kjit
 
-#endif // KJIT_LIB_INVOKE_DTYPE_H
+#endif // KJIT_LIB_SIGNATURE_DTYPE_H

@@ -1,0 +1,102 @@
+/*===- session.h - Sessions and compiling -------------------------*- C -*-===*/
+#ifndef KJIT_C_SESSION_H
+#define KJIT_C_SESSION_H
+
+#include "kjit/c/base.h"
+
+KJIT_BEGIN_C
+
+/** A session keeps what compiles share. Its modules may outlive it. */
+KJIT_API kjit_status kjit_session_create(kjit_session **out);
+KJIT_API void kjit_session_retain(kjit_session *session);
+KJIT_API void kjit_session_release(kjit_session *session);
+
+typedef struct kjit_device_info {
+  size_t struct_size;
+  const char *name;        /**< The spelling for a compile: "cuda:0". */
+  const char *description; /**< "NVIDIA H200" */
+  const char *arch;        /**< "znver3", "sm_90" */
+} kjit_device_info;
+
+/** Counts the devices present. This starts every driver that is installed. */
+KJIT_API size_t kjit_session_num_devices(kjit_session *session);
+KJIT_API kjit_status kjit_session_device(kjit_session *session, size_t index,
+                                         kjit_device_info *out);
+
+/*===- Compiling ----------------------------------------------------------===*/
+
+typedef struct kjit_source {
+  /**
+   * Names the text in diagnostics, and may be NULL. A source's extension gives
+   * its language, and `#include "..."` starts from its folder. A header is
+   * included by this name.
+   */
+  const char *name;
+  const char *text;
+  size_t length;
+} kjit_source;
+
+typedef struct kjit_symbol {
+  const char *name;
+  void *address;
+} kjit_symbol;
+
+/** How far a compile goes. Only a callable module is linked and loaded. */
+typedef enum kjit_output {
+  KJIT_OUTPUT_CALLABLE = 0,
+  KJIT_OUTPUT_SIGNATURES = 1, /**< Needs no device. */
+  KJIT_OUTPUT_IR = 2,         /**< Optimised LLVM IR. */
+  KJIT_OUTPUT_ASM = 3,        /**< The device's assembly. */
+  KJIT_OUTPUT_PTX = 4         /**< The same, but only for CUDA. */
+} kjit_output;
+
+typedef struct kjit_compile_options {
+  size_t struct_size;
+  /** "cpu" or "cuda[:N]". NULL for the language's own device. */
+  const char *device;
+  /** "c", "c++" or "cuda". NULL to go by extension, then by device. */
+  const char *lang;
+  /** A GPU architecture such as "sm_90". NULL for the device's. */
+  const char *arch;
+  kjit_output output;
+  /** Compiler and linker flags, as a C compiler takes them. */
+  const char *const *flags;
+  size_t num_flags;
+  /** Headers in memory. They are found before any on disk. */
+  const kjit_source *headers;
+  size_t num_headers;
+  /**
+   * The functions to compile, with what they reach. These may be static or
+   * inline, an overload (`f(int)`) or a template instance (`sum<float, 4>`).
+   * With none, every `__global__` function, or in C and C++ every non-static
+   * function that the sources define.
+   */
+  const char *const *kernels;
+  size_t num_kernels;
+  /** Static variables to keep reachable by name. Other names are ignored. */
+  const char *const *globals;
+  size_t num_globals;
+  /** Names for kjit_module_find_constant(). Unknown ones are ignored. */
+  const char *const *constants;
+  size_t num_constants;
+  /** Functions and variables of the host for CPU code to link against. */
+  const kjit_symbol *symbols;
+  size_t num_symbols;
+  /** CPU modules to link against. The new module keeps them alive. */
+  kjit_module *const *imports;
+  size_t num_imports;
+} kjit_compile_options;
+
+/**
+ * Compiles `sources` into one module, links it and runs its static
+ * constructors. `options` may be NULL.
+ */
+KJIT_API kjit_status kjit_compile(kjit_session *session,
+                                  const kjit_source *sources,
+                                  size_t num_sources,
+                                  const kjit_compile_options *options,
+                                  kjit_module **out);
+
+KJIT_END_C
+
+#endif /* KJIT_C_SESSION_H */

@@ -1,0 +1,115 @@
+//===- DeviceContext.h - A device's memory, queues and events ---*- C++ -*-===//
+#ifndef KJIT_LIB_BACKEND_DEVICECONTEXT_H
+#define KJIT_LIB_BACKEND_DEVICECONTEXT_H
+
+#include "Support/Ref.h"
+#include "llvm/ADT/FunctionExtras.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/Error.h"
+
+namespace kjit {
+
+// Everything here is thread-safe. A queue, event or buffer keeps its context.
+
+class DeviceContext;
+
+/// A point in a queue's work. kjit/c/device.h documents each query.
+class Event : public Counted<Event> {
+public:
+  virtual ~Event() = default;
+
+  virtual llvm::Error wait() = 0;
+  virtual llvm::Expected<bool> isDone() = 0;
+  virtual llvm::Expected<double> seconds() = 0;
+  virtual llvm::Expected<double> secondsSince(Event &Earlier) = 0;
+  virtual void *native() const = 0;
+};
+
+/// The bytes of a copy: Count runs of Width, each a pitch after the last. Where
+/// Count exceeds 1, the pitches are at least Width.
+struct Rows {
+  size_t Width;
+  size_t Count = 1;
+  size_t ToPitch = 0;
+  size_t FromPitch = 0;
+};
+
+/// Work that runs in order. Copying or zeroing no bytes does nothing.
+class Queue : public Counted<Queue> {
+public:
+  virtual ~Queue() = default;
+
+  virtual DeviceContext &context() const = 0;
+  virtual void *native() const = 0;
+
+  /// From the host, whose memory may be reused once this returns.
+  virtual llvm::Error write(void *To, const void *From, Rows Bytes) = 0;
+  /// To the host. It returns when the bytes are there.
+  virtual llvm::Error read(void *To, const void *From, Rows Bytes) = 0;
+  /// Within the device.
+  virtual llvm::Error copy(void *To, const void *From, Rows Bytes) = 0;
+  virtual llvm::Error zero(void *To, size_t Bytes) = 0;
+
+  /// \p Before may be of any device.
+  virtual llvm::Error waitFor(Event &Before) = 0;
+  /// Gives an event after \p Work, which it times, or else after all so far.
+  virtual llvm::Expected<Ref<Event>>
+  record(llvm::function_ref<llvm::Error()> Work = nullptr) = 0;
+  /// Waits for all its work. The message of a fault starts with \p What.
+  virtual llvm::Error finish(const llvm::Twine &What) = 0;
+};
+
+/// Memory that stays until its last reference is dropped and the work on it is
+/// done. Dropping it never waits.
+class Buffer : public Counted<Buffer> {
+public:
+  virtual ~Buffer() = default;
+
+  virtual DeviceContext &context() const = 0;
+  virtual void *data() const = 0;
+
+  /// Notes that work on it is being put on \p Q. Every launch does this for
+  /// every array, so it takes a few cycles if \p Q is the one noted last.
+  virtual void noteUse(Queue &Q) = 0;
+  /// Waits for the work on the queues that were noted.
+  virtual llvm::Error wait() = 0;
+};
+
+/// One address space: the host, or a context on a GPU.
+class DeviceContext : public Counted<DeviceContext> {
+public:
+  virtual ~DeviceContext() = default;
+
+  /// Its queues do their work at once, on the caller's thread.
+  static DeviceContext &host();
+  bool isHost() const { return this == &host(); }
+
+  /// "cpu", "cuda:1"
+  virtual const std::string &name() const = 0;
+  /// Whether the two may share queues and memory, as those of two sessions do.
+  virtual bool isSameAs(const DeviceContext &Other) const = 0;
+  /// Whether a kernel may use \p Address as it is.
+  virtual bool isReachable(const void *Address) = 0;
+
+  /// It lives as long as the context, and may be held in a Ref.
+  virtual Queue &defaultQueue() = 0;
+  virtual llvm::Expected<Ref<Queue>> createQueue() = 0;
+  virtual llvm::Expected<Ref<Queue>> wrapQueue(void *Native) = 0;
+  virtual llvm::Expected<Ref<Event>> wrapEvent(void *Native) = 0;
+
+  /// Takes memory from the pool, aligned to Alignment and never null, for the
+  /// work that is put on \p Q from now on. That use is noted.
+  virtual llvm::Expected<Ref<Buffer>> allocate(size_t Bytes, Queue &Q) = 0;
+  /// Another's memory. \p Release, which may be empty, runs when it is done.
+  virtual Ref<Buffer> borrow(void *Address,
+                             llvm::unique_function<void()> Release) = 0;
+  /// Frees what the pool keeps unused.
+  virtual llvm::Error trim() = 0;
+
+  static constexpr size_t Alignment = 256;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_BACKEND_DEVICECONTEXT_H

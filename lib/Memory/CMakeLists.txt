@@ -1,0 +1,3 @@
+kjit_add_library(kjitMemory
+  Layout.cpp
+  USES kjitBackend)

@@ -1,0 +1,23 @@
+//===- Transfer.h - Copying the elements of strided arrays ------*- C++ -*-===//
+#ifndef KJIT_LIB_MEMORY_TRANSFER_H
+#define KJIT_LIB_MEMORY_TRANSFER_H
+
+#include "Backend/DeviceContext.h"
+#include "Memory/Layout.h"
+
+namespace kjit {
+
+// Each address is that of the element whose indices are 0.
+
+/// Copies to a mirror on the device, which is laid out as \p Host is. Where
+/// that is faster, it copies the gaps between the elements as well.
+llvm::Error uploadMirror(Queue &Q, void *Device, const void *Host,
+                         const Layout &L);
+
+/// Copies a mirror back. It writes no byte of the host's but the elements.
+llvm::Error downloadMirror(Queue &Q, void *Host, const void *Device,
+                           const Layout &L);
+
+} // namespace kjit
+
+#endif // KJIT_LIB_MEMORY_TRANSFER_H
