@@ -36,7 +36,8 @@ protected:
     Sig.Name.Qualified = "k";
     Sig.Result = Void;
     for (const Type *T : Params)
-      Sig.Params.push_back({std::string(1, 'a' + Sig.Params.size()), T, {}});
+      Sig.Params.push_back(
+          {std::string(1, 'a' + Sig.Params.size()), T, {}, {}, {}});
     Invoker Kernel(Sig, {nullptr, nullptr, GPU.launcher(Params.size())}, &GPU);
     GPU.Log.clear();
     EXPECT_FALSE(Kernel.tryQuickCall(Args.data(), Args.size(), {}));
@@ -53,7 +54,17 @@ protected:
   const Type *ConstRef = &Types.pointerTo(*ConstInt, KJIT_QUALIFIER_REFERENCE);
 
   FakeGPU GPU;
-  kjit_launch Launch = {sizeof(kjit_launch), {}, {1, {1000}}, {}, 0, 0};
+  kjit_launch Launch = {sizeof(kjit_launch),
+                        {},
+                        {1, {1000}},
+                        {},
+                        0,
+                        0,
+                        nullptr,
+                        nullptr,
+                        0,
+                        nullptr,
+                        nullptr};
   std::vector<int> X = {1, 2, 3}, Y = {10, 20, 30, 40};
 };
 

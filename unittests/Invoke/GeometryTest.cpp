@@ -20,11 +20,17 @@ kjit_dims dims(const Dims &Given) {
 }
 
 kjit_launch bySize(const Dims &Size, const Dims &Block = {}) {
-  return {sizeof(kjit_launch), {}, dims(Size), dims(Block), 0, 0};
+  kjit_launch Launch{};
+  Launch.size = dims(Size);
+  Launch.block = dims(Block);
+  return Launch;
 }
 
 kjit_launch byGrid(const Dims &Grid, const Dims &Block = {}) {
-  return {sizeof(kjit_launch), dims(Grid), {}, dims(Block), 0, 0};
+  kjit_launch Launch{};
+  Launch.grid = dims(Grid);
+  Launch.block = dims(Block);
+  return Launch;
 }
 
 Geometry resolve(const kjit_launch &Launch,

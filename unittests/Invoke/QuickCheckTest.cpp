@@ -58,7 +58,7 @@ protected:
 
   static kjit_arg argument(uint32_t Kind, const Type &T, uint64_t Value,
                            size_t Count = 0) {
-    return {T.DType, Kind, 0, {Value}, Count};
+    return {T.DType, Kind, 0, {Value}, Count, nullptr, nullptr, nullptr};
   }
 
   /// Why the full checks refuse \p Arg; "" if they leave its value in \p Out.
