@@ -18,6 +18,18 @@ llvm::Error uploadMirror(Queue &Q, void *Device, const void *Host,
 llvm::Error downloadMirror(Queue &Q, void *Host, const void *Device,
                            const Layout &L);
 
+/// Elements on the device of a queue.
+struct Elements {
+  Queue &On;
+  void *Data;
+  Layout Of;
+};
+
+/// Copies between any two layouts of one shape and element size, and writes no
+/// byte but the elements. \p To may overlap \p From, but not itself. Two sides
+/// on one GPU name one queue.
+llvm::Error copyElements(const Elements &To, const Elements &From);
+
 } // namespace kjit
 
 #endif // KJIT_LIB_MEMORY_TRANSFER_H
