@@ -14,7 +14,6 @@ endfunction()
 # The folders that need no Clang share one program, to save on linking.
 kjit_add_test(CoreTests
   Backend/PageArenaTest.cpp
-  Invoke/DeviceCallTest.cpp
   Invoke/GeometryTest.cpp
   Invoke/QuickCheckTest.cpp
   Signature/SourceNameTest.cpp

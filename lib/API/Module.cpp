@@ -14,7 +14,8 @@ kjit_module::create(Artifact Compiled, std::shared_ptr<LoadedImage> Image,
   M->Warnings.List = std::move(Compiled.Warnings);
   if (!Image)
     M->Text = std::move(Compiled.Image);
-  DeviceMemory *Memory = Image ? Image->memory() : nullptr;
+  DeviceContext *Memory =
+      Image && !Image->context().isHost() ? &Image->context() : nullptr;
 
   M->Kernels.reserve(M->API.Kernels.size());
   for (const Signature &Sig : M->API.Kernels) {

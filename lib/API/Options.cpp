@@ -135,7 +135,7 @@ CompileOptions::read(ArrayRef<kjit_source> Sources,
   for (const kjit_symbol &S : List(C.symbols, C.num_symbols, "symbols"))
     Out.From.Symbols[S.name] = S.address;
   for (const kjit_module *M : List(C.imports, C.num_imports, "imports")) {
-    if (!M->Image || M->Image->memory())
+    if (!M->Image || !M->Image->context().isHost())
       return fail(KJIT_ERROR_USAGE,
                   "only a module that is loaded on the CPU can be imported");
     Out.From.Images.push_back(M->Image);

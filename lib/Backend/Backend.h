@@ -3,7 +3,8 @@
 #define KJIT_LIB_BACKEND_BACKEND_H
 
 #include "Artifact/Artifact.h"
-#include "Backend/Accelerator.h"
+#include "Backend/DeviceContext.h"
+#include "Backend/Launcher.h"
 #include "llvm/ADT/StringMap.h"
 
 #include <optional>
@@ -19,7 +20,8 @@ struct EntryPoint {
   std::unique_ptr<Launcher> Launch;
 };
 
-/// An Artifact's image, on a device. Destroying it unloads it.
+/// An Artifact's image, on a device. Destroying it unloads it, once the work
+/// that uses it is done.
 class LoadedImage {
 public:
   virtual ~LoadedImage() = default;
@@ -29,8 +31,7 @@ public:
   virtual llvm::Expected<void *> variable(const std::string &Symbol) = 0;
   /// What another image links against under this name, or null.
   virtual void *findExport(llvm::StringRef) const { return nullptr; }
-  /// Null if the image lives in host memory.
-  virtual DeviceMemory *memory() { return nullptr; }
+  virtual DeviceContext &context() const { return DeviceContext::host(); }
 };
 
 /// What is bound at load, and so is never part of an Artifact.
@@ -46,6 +47,8 @@ public:
   virtual ~Device() = default;
 
   virtual Target target() const = 0;
+  /// The one that an image loaded on this thread would be in.
+  virtual llvm::Expected<Ref<DeviceContext>> context() = 0;
   /// Links the image and runs its constructors.
   virtual llvm::Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
                                                             Imports From) = 0;

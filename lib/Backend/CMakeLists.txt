@@ -1,6 +1,11 @@
 kjit_add_library(kjitBackend
   CodeGenerator.cpp
+  DeviceContext.cpp
+  MemoryPool.cpp
+  PooledContext.cpp
+  Timeline.cpp
   CPU/CPUBackend.cpp
+  CPU/HostContext.cpp
   CPU/ImageMemory.cpp
   CPU/Initializers.cpp
   CPU/LibrarySearch.cpp
@@ -11,5 +16,8 @@ kjit_add_library(kjitBackend
   CUDA/Context.cpp
   CUDA/CUDABackend.cpp
   CUDA/CUDADriver.cpp
+  CUDA/CUDAEvent.cpp
   CUDA/CUDAImage.cpp
+  CUDA/CUDAQueue.cpp
+  CUDA/Stream.cpp
   USES kjitArtifact)

@@ -3,6 +3,7 @@
 #define KJIT_LIB_BACKEND_DEVICECONTEXT_H
 
 #include "Support/Ref.h"
+#include "Support/Target.h"
 #include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/Twine.h"
@@ -13,17 +14,23 @@ namespace kjit {
 // Everything here is thread-safe. A queue, event or buffer keeps its context.
 
 class DeviceContext;
+class Timeline;
 
 /// A point in a queue's work. kjit/c/device.h documents each query.
 class Event : public Counted<Event> {
 public:
   virtual ~Event() = default;
 
+  virtual DeviceContext &context() const = 0;
   virtual llvm::Error wait() = 0;
   virtual llvm::Expected<bool> isDone() = 0;
   virtual llvm::Expected<double> seconds() = 0;
-  virtual llvm::Expected<double> secondsSince(Event &Earlier) = 0;
+  llvm::Expected<double> secondsSince(Event &Earlier);
   virtual void *native() const = 0;
+
+private:
+  /// \p Earlier is of the same context.
+  virtual llvm::Expected<double> measureFrom(Event &Earlier) = 0;
 };
 
 /// The bytes of a copy: Count runs of Width, each a pitch after the last. Where
@@ -33,14 +40,26 @@ struct Rows {
   size_t Count = 1;
   size_t ToPitch = 0;
   size_t FromPitch = 0;
+
+  bool isEmpty() const { return !Width || !Count; }
+  bool isContiguous() const {
+    return Count == 1 || (ToPitch == Width && FromPitch == Width);
+  }
 };
 
 /// Work that runs in order. Copying or zeroing no bytes does nothing.
 class Queue : public Counted<Queue> {
 public:
-  virtual ~Queue() = default;
+  virtual ~Queue();
 
-  virtual DeviceContext &context() const = 0;
+  // NOLINTBEGIN(readability-identifier-naming): Ref calls these.
+  void Retain() const;
+  void Release() const;
+  // NOLINTEND(readability-identifier-naming)
+
+  DeviceContext &context() const { return Owner; }
+  /// Null if its work is done at once.
+  Timeline *timeline() const { return Progress; }
   virtual void *native() const = 0;
 
   /// From the host, whose memory may be reused once this returns.
@@ -58,6 +77,15 @@ public:
   record(llvm::function_ref<llvm::Error()> Work = nullptr) = 0;
   /// Waits for all its work. The message of a fault starts with \p What.
   virtual llvm::Error finish(const llvm::Twine &What) = 0;
+
+protected:
+  /// The default queue is a part of its context, and shares its count.
+  Queue(DeviceContext &Owner, Timeline *Progress, bool IsDefault);
+
+private:
+  DeviceContext &Owner;
+  Timeline *Progress;
+  bool IsDefault;
 };
 
 /// Memory that stays until its last reference is dropped and the work on it is
@@ -70,25 +98,42 @@ public:
   virtual void *data() const = 0;
 
   /// Notes that work on it is being put on \p Q. Every launch does this for
-  /// every array, so it takes a few cycles if \p Q is the one noted last.
+  /// every array, so it takes a few cycles if \p Q was noted lately. A queue
+  /// of another context is ignored: it can only write() from this memory or
+  /// read() to it, and is done with it on return.
   virtual void noteUse(Queue &Q) = 0;
   /// Waits for the work on the queues that were noted.
   virtual llvm::Error wait() = 0;
+  /// Makes the later work of \p Q start after that work. The caller waits for
+  /// it only if \p Q is of another context.
+  virtual llvm::Error orderBefore(Queue &Q) = 0;
 };
 
-/// One address space: the host, or a context on a GPU.
-class DeviceContext : public Counted<DeviceContext> {
+/// One address space: the host, or a context on a GPU. Its end waits for the
+/// work on its queues.
+class DeviceContext {
 public:
+  DeviceContext(const DeviceContext &) = delete;
   virtual ~DeviceContext() = default;
+
+  // NOLINTBEGIN(readability-identifier-naming): Ref calls these.
+  void Retain() const { References.fetch_add(1, std::memory_order_relaxed); }
+  void Release() const {
+    if (References.fetch_sub(1, std::memory_order_acq_rel) == 1)
+      delete this;
+  }
+  // NOLINTEND(readability-identifier-naming)
 
   /// Its queues do their work at once, on the caller's thread.
   static DeviceContext &host();
-  bool isHost() const { return this == &host(); }
+  bool isHost() const { return Kind == DeviceKind::CPU; }
+  DeviceKind kind() const { return Kind; }
 
   /// "cpu", "cuda:1"
-  virtual const std::string &name() const = 0;
-  /// Whether the two may share queues and memory, as those of two sessions do.
-  virtual bool isSameAs(const DeviceContext &Other) const = 0;
+  const std::string &name() const { return Name; }
+  /// Whether the two may share queues and memory, as those of two sessions do:
+  /// a process has one object for each address space.
+  bool isSameAs(const DeviceContext &Other) const { return this == &Other; }
   /// Whether a kernel may use \p Address as it is.
   virtual bool isReachable(const void *Address) = 0;
 
@@ -104,10 +149,22 @@ public:
   /// Another's memory. \p Release, which may be empty, runs when it is done.
   virtual Ref<Buffer> borrow(void *Address,
                              llvm::unique_function<void()> Release) = 0;
-  /// Frees what the pool keeps unused.
+  /// Waits for the work on what was dropped, and frees all that is unused.
   virtual llvm::Error trim() = 0;
 
   static constexpr size_t Alignment = 256;
+
+protected:
+  DeviceContext(DeviceKind Kind, std::string Name)
+      : Kind(Kind), Name(std::move(Name)) {}
+
+  /// For a cache that holds no reference. Fails if the last one is gone.
+  bool tryRetain() const;
+
+private:
+  mutable std::atomic<unsigned> References = 0;
+  DeviceKind Kind;
+  std::string Name;
 };
 
 } // namespace kjit

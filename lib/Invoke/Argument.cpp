@@ -92,7 +92,7 @@ Error kjit::checkAlignment(const Type &T, const void *Address) {
               T.Element->Align);
 }
 
-static Error checkLocation(const kjit_arg &Arg, DeviceMemory *Memory) {
+static Error checkLocation(const kjit_arg &Arg, DeviceContext *Memory) {
   if (!Memory && Arg.kind == KJIT_ARG_DEVICE_ARRAY)
     return fail(KJIT_ERROR_ARGUMENT,
                 "got an array on a GPU, and this module is on the CPU");
@@ -105,7 +105,7 @@ static Error checkLocation(const kjit_arg &Arg, DeviceMemory *Memory) {
 }
 
 Error kjit::checkPointer(const Type &T, const kjit_arg &Arg,
-                         DeviceMemory *Memory) {
+                         DeviceContext *Memory) {
   const Type &Element = T.Element->stripArrays();
   if (isValue(Arg))
     return fail(KJIT_ERROR_ARGUMENT, "got {0}, not {1}", describe(Arg),

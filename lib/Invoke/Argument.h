@@ -2,7 +2,7 @@
 #ifndef KJIT_LIB_INVOKE_ARGUMENT_H
 #define KJIT_LIB_INVOKE_ARGUMENT_H
 
-#include "Backend/Accelerator.h"
+#include "Backend/DeviceContext.h"
 #include "Signature/Type.h"
 #include "kjit/c/argument.h"
 
@@ -28,7 +28,7 @@ llvm::Error storeValue(const Type &T, const kjit_arg &Arg, void *Out);
 /// take. \p Memory is that of the device, or null on the CPU. The alignment of
 /// a host array for a GPU is left to whoever copies it.
 llvm::Error checkPointer(const Type &T, const kjit_arg &Arg,
-                         DeviceMemory *Memory);
+                         DeviceContext *Memory);
 
 /// Checks that \p Address is aligned for what \p T points to.
 llvm::Error checkAlignment(const Type &T, const void *Address);

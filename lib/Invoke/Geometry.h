@@ -2,7 +2,7 @@
 #ifndef KJIT_LIB_INVOKE_GEOMETRY_H
 #define KJIT_LIB_INVOKE_GEOMETRY_H
 
-#include "Backend/Accelerator.h"
+#include "Backend/Launcher.h"
 #include "kjit/c/call.h"
 
 namespace kjit {

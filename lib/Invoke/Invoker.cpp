@@ -39,7 +39,7 @@ private:
   BumpPtrAllocator Overflow;
 };
 
-Invoker::Invoker(const Signature &Sig, EntryPoint Entry, DeviceMemory *Memory)
+Invoker::Invoker(const Signature &Sig, EntryPoint Entry, DeviceContext *Memory)
     : Sig(Sig), Entry(std::move(Entry)), Memory(Memory),
       ResultHead(headOf(Sig.Result->DType)),
       ResultAlignMask(Sig.Result->Align - 1) {
@@ -235,7 +235,8 @@ Error Invoker::runOnDevice(Frame &F, const kjit_launch &Launch) const {
   if (!F.HostArrays.empty())
     return runStaged(F, *G, Launch.flags & KJIT_LAUNCH_GUARD);
 
-  if (Error E = Entry.Launch->launch(*G, F.Slots.data()))
+  if (Error E =
+          Entry.Launch->launch(Memory->defaultQueue(), *G, F.Slots.data()))
     return E;
   // Without an array, what it prints or sets is all that a caller can see.
   auto IsMemory = [&](size_t I) {
@@ -244,7 +245,8 @@ Error Invoker::runOnDevice(Frame &F, const kjit_launch &Launch) const {
   };
   if ((Launch.flags & KJIT_LAUNCH_WAIT) ||
       none_of(seq(F.Slots.size()), IsMemory))
-    return Entry.Launch->wait();
+    return Memory->defaultQueue().finish("the kernel '" + Sig.Name.Qualified +
+                                         "' failed");
   return Error::success();
 }
 
@@ -257,9 +259,10 @@ Error Invoker::runStaged(Frame &F, const Geometry &G, bool Guarded) const {
       return refuse(A.Param, std::move(E));
     F.setPointer(A.Param, A.Device);
   }
-  if (Error E = Entry.Launch->launch(G, F.Slots.data()))
+  if (Error E = Entry.Launch->launch(Memory->defaultQueue(), G, F.Slots.data()))
     return E;
-  if (Error E = Entry.Launch->wait())
+  if (Error E = Memory->defaultQueue().finish("the kernel '" +
+                                              Sig.Name.Qualified + "' failed"))
     return E;
 
   Expected<std::optional<Staging::Overrun>> Found = Copies.findOverrun();

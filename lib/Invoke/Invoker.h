@@ -20,7 +20,7 @@ class Invoker {
 public:
   /// \p Entry is empty for a module that is not loaded. \p Memory is that of
   /// the device, or null on the CPU.
-  Invoker(const Signature &Sig, EntryPoint Entry, DeviceMemory *Memory);
+  Invoker(const Signature &Sig, EntryPoint Entry, DeviceContext *Memory);
 
   const Signature &signature() const { return Sig; }
 
@@ -73,7 +73,7 @@ private:
 
   const Signature &Sig;
   EntryPoint Entry;
-  DeviceMemory *Memory;
+  DeviceContext *Memory;
   std::vector<QuickCheck> Checks;
   /// The number of parameters, or SIZE_MAX if there are no quick calls.
   size_t QuickArity = SIZE_MAX;

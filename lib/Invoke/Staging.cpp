@@ -19,11 +19,6 @@ static std::vector<char> makeMargin(size_t Bytes) {
   return Margin;
 }
 
-Staging::~Staging() {
-  if (Buffer)
-    Memory.deallocate(Buffer);
-}
-
 Error Staging::upload() {
   SmallVector<HostArray *> ByAddress(make_pointer_range(Arrays));
   sort(ByAddress,
@@ -38,18 +33,17 @@ Error Staging::upload() {
     // Arrays inside one another keep the alignments that they have on the host.
     if (A->Host != R.First->Host)
       R.DeviceOffset =
-          reinterpret_cast<uintptr_t>(R.First->Host) % DeviceMemory::Alignment;
+          reinterpret_cast<uintptr_t>(R.First->Host) % DeviceContext::Alignment;
   }
   size_t Total = 0;
   for (Range &R : Ranges) {
-    R.DeviceOffset += alignTo(Total, DeviceMemory::Alignment) + Margin;
+    R.DeviceOffset += alignTo(Total, DeviceContext::Alignment) + Margin;
     Total = R.DeviceOffset + R.bytes() + Margin;
   }
 
-  Expected<void *> Allocated = Memory.allocate(std::max<size_t>(Total, 1));
-  if (!Allocated)
-    return Allocated.takeError();
-  Buffer = static_cast<char *>(*Allocated);
+  if (Error E = Memory.allocate(Total, Memory.defaultQueue()).moveInto(Block))
+    return E;
+  Buffer = static_cast<char *>(Block->data());
   const Range *In = Ranges.begin();
   for (HostArray *A : ByAddress) {
     In += In + 1 != Ranges.end() && In[1].First == A;
@@ -65,7 +59,7 @@ Error Staging::upload() {
         {Start + R.bytes(), Pattern.data(), Margin}};
     for (auto [To, From, Bytes] : Copies)
       if (Bytes)
-        if (Error E = Memory.write(To, From, Bytes))
+        if (Error E = Memory.defaultQueue().write(To, From, {Bytes}))
           return E;
   }
   return Error::success();
@@ -74,7 +68,7 @@ Error Staging::upload() {
 Error Staging::download() {
   for (const HostArray &A : Arrays)
     if (A.IsWritten && A.Bytes)
-      if (Error E = Memory.read(A.Host, A.Device, A.Bytes))
+      if (Error E = Memory.defaultQueue().read(A.Host, A.Device, {A.Bytes}))
         return E;
   return Error::success();
 }
@@ -87,9 +81,9 @@ Expected<std::optional<Staging::Overrun>> Staging::findOverrun() {
   for (const Range &R : Ranges)
     for (Overrun Side : {Overrun{R.Last, static_cast<int64_t>(R.Last->Bytes)},
                          Overrun{R.First, -static_cast<int64_t>(Margin)}}) {
-      if (Error E = Memory.read(
+      if (Error E = Memory.defaultQueue().read(
               Found.data(),
-              static_cast<char *>(Side.Array->Device) + Side.Offset, Margin))
+              static_cast<char *>(Side.Array->Device) + Side.Offset, {Margin}))
         return E;
       auto Changed = mismatch(Found, Pattern).first;
       if (Changed != Found.end())

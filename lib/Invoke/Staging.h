@@ -2,7 +2,7 @@
 #ifndef KJIT_LIB_INVOKE_STAGING_H
 #define KJIT_LIB_INVOKE_STAGING_H
 
-#include "Backend/Accelerator.h"
+#include "Backend/DeviceContext.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace kjit {
@@ -22,11 +22,10 @@ struct HostArray {
 class Staging {
 public:
   /// With \p Guarded, each copy lies between margins that findOverrun() checks.
-  Staging(DeviceMemory &Memory, llvm::MutableArrayRef<HostArray> Arrays,
+  Staging(DeviceContext &Memory, llvm::MutableArrayRef<HostArray> Arrays,
           bool Guarded)
       : Memory(Memory), Arrays(Arrays), Margin(Guarded ? GuardBytes : 0) {}
   Staging(const Staging &) = delete;
-  ~Staging();
 
   llvm::Error upload();
   /// Copies the written arrays back.
@@ -51,10 +50,11 @@ private:
 
   static constexpr size_t GuardBytes = 16 << 10;
 
-  DeviceMemory &Memory;
+  DeviceContext &Memory;
   llvm::MutableArrayRef<HostArray> Arrays;
   size_t Margin;
   llvm::SmallVector<Range> Ranges;
+  Ref<kjit::Buffer> Block;
   char *Buffer = nullptr;
 };
 

@@ -41,7 +41,7 @@ Error VariableAccess::checkElements(const kjit_dtype &Given,
 
 Error VariableAccess::store(const void *From, size_t Bytes) const {
   if (Memory && Bytes)
-    return Memory->write(Address, From, Bytes);
+    return Memory->defaultQueue().write(Address, From, {Bytes});
   std::copy_n(static_cast<const char *>(From), Bytes,
               static_cast<char *>(Address));
   return Error::success();
@@ -83,7 +83,7 @@ Error VariableAccess::tryRead(const kjit_dtype &As, void *Out,
                               size_t Count) const {
   auto Load = [&](void *To, size_t Bytes) {
     if (Memory && Bytes)
-      return Memory->read(To, Address, Bytes);
+      return Memory->defaultQueue().read(To, Address, {Bytes});
     std::copy_n(static_cast<const char *>(Address), Bytes,
                 static_cast<char *>(To));
     return Error(Error::success());

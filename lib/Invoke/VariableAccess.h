@@ -2,7 +2,7 @@
 #ifndef KJIT_LIB_INVOKE_VARIABLEACCESS_H
 #define KJIT_LIB_INVOKE_VARIABLEACCESS_H
 
-#include "Backend/Accelerator.h"
+#include "Backend/DeviceContext.h"
 #include "Signature/Interface.h"
 #include "kjit/c/argument.h"
 
@@ -12,7 +12,7 @@ class VariableAccess {
 public:
   /// \p Address is null if it has none, or the module is not loaded. \p Memory
   /// is that of the device, or null on the CPU.
-  VariableAccess(const Variable &Var, void *Address, DeviceMemory *Memory)
+  VariableAccess(const Variable &Var, void *Address, DeviceContext *Memory)
       : Var(Var), Address(Address), Memory(Memory) {}
 
   const Variable &variable() const { return Var; }
@@ -32,7 +32,7 @@ private:
 
   const Variable &Var;
   void *Address;
-  DeviceMemory *Memory;
+  DeviceContext *Memory;
 };
 
 } // namespace kjit

@@ -63,7 +63,7 @@ protected:
 
   /// Why the full checks refuse \p Arg; "" if they leave its value in \p Out.
   static std::string refusal(const Type &Param, const kjit_arg &Arg,
-                             DeviceMemory *Memory, void *Out) {
+                             DeviceContext *Memory, void *Out) {
     llvm::Error E = validate(Arg);
     if (!E)
       E = Param.Kind == KJIT_TYPE_POINTER ? checkPointer(Param, Arg, Memory)
@@ -125,8 +125,8 @@ TEST_F(QuickCheckTest, AnAcceptedArrayPassesTheFullChecksAndNeedsNoCopy) {
       {4096, PTRDIFF_MAX / 32},
       {4096, PTRDIFF_MAX / 32 + 1},
       {4096, SIZE_MAX}};
-  FakeGPU GPU;
-  for (DeviceMemory *Memory : std::array<DeviceMemory *, 2>{nullptr, &GPU})
+  DeviceContext &GPU = DeviceContext::host();
+  for (DeviceContext *Memory : std::array<DeviceContext *, 2>{nullptr, &GPU})
     for (const Type *Param : Pointers) {
       QuickCheck Check(*Param, Memory != nullptr);
       for (const Type *Given : Numbers)

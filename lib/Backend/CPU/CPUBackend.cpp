@@ -23,6 +23,10 @@ namespace {
 class CPUDevice : public Device {
   kjit::Target target() const override { return {}; }
 
+  Expected<Ref<DeviceContext>> context() override {
+    return Ref<DeviceContext>(&DeviceContext::host());
+  }
+
   Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
                                               Imports From) override {
     return linkIntoProcess(A, std::move(From), Arena);

@@ -1,7 +1,9 @@
 //===- CUDABackend.cpp - NVIDIA's GPUs ------------------------------------===//
 
+#include "Backend/CUDA/CUDABackend.h"
 #include "Backend/CUDA/CUDAImage.h"
 #include "Support/Error.h"
+#include "Support/GatedLock.h"
 #include "llvm/ADT/DenseMap.h"
 
 #include <mutex>
@@ -9,6 +11,10 @@
 using namespace kjit;
 using namespace kjit::cuda;
 using namespace llvm;
+
+static std::string nameOf(size_t Ordinal) {
+  return formatv("cuda:{0}", Ordinal);
+}
 
 static std::string archOf(const CUDADriver &Driver, CUdevice Device) {
   return formatv("sm_{0}{1}",
@@ -31,8 +37,8 @@ namespace {
 
 class CUDADevice : public Device {
 public:
-  CUDADevice(const CUDADriver &Driver, CUdevice Handle)
-      : Driver(Driver), Handle(Handle) {}
+  CUDADevice(const CUDADriver &Driver, CUdevice Handle, std::string Name)
+      : Driver(Driver), Handle(Handle), Name(std::move(Name)) {}
 
 private:
   kjit::Target target() const override {
@@ -45,33 +51,43 @@ private:
     if (!From.empty() || !A.Link.Inputs.empty())
       return fail(KJIT_ERROR_USAGE, "a CUDA module cannot link against the "
                                     "host's symbols, modules or libraries");
-    Expected<std::shared_ptr<Context>> In = context();
+    Expected<Ref<Context>> In = threadsContext();
     if (!In)
       return In.takeError();
     return loadPTX(std::move(*In), A.Image);
   }
 
+  Expected<Ref<DeviceContext>> context() override { return threadsContext(); }
+
   /// The caller's if it is on this device, since its memory is there; else the
   /// primary one, which the CUDA runtime and the libraries on top of it share.
-  Expected<std::shared_ptr<Context>> context() {
-    if (auto Current = currentContext(Driver);
-        Current && Current->second == Handle)
-      return std::make_shared<Context>(Driver, Handle, Current->first);
-    std::lock_guard Lock(Mutex);
-    if (!Primary)
-      if (Error E = Context::primary(Driver, Handle).moveInto(Primary))
-        return E;
-    return Primary;
+  Expected<Ref<Context>> threadsContext() {
+    auto Current = currentContext(Driver);
+    Expected<Ref<Context>> Found = Context::get(
+        Driver, Handle, Name,
+        Current && Current->second == Handle ? Current->first : nullptr);
+    if (Found && (*Found)->isPrimary()) {
+      GatedLock Lock(Mutex);
+      Primary = *Found;
+    }
+    return Found;
   }
 
   CUDADriver Driver;
   CUdevice Handle;
+  std::string Name;
   std::mutex Mutex;
-  /// Kept between modules: creating it takes a good part of a second.
-  std::shared_ptr<Context> Primary;
+  /// Kept between modules: creating it takes a good part of a second. One of
+  /// the caller's is not, so that the caller may destroy it.
+  Ref<Context> Primary;
 };
 
 class CUDABackend : public Backend {
+public:
+  explicit CUDABackend(const std::optional<CUDADriver> &Driver)
+      : Driver(Driver) {}
+
+private:
   std::vector<DeviceInfo> devices() override;
   Expected<std::shared_ptr<Device>>
   open(std::optional<unsigned> Index) override;
@@ -101,21 +117,20 @@ Expected<std::vector<CUdevice>> CUDABackend::enumerate() {
 }
 
 std::vector<DeviceInfo> CUDABackend::devices() {
-  std::lock_guard Lock(Mutex);
+  GatedLock Lock(Mutex);
   std::vector<DeviceInfo> Infos;
   if (auto Handles = expectedToOptional(enumerate()))
     for (CUdevice Handle : *Handles) {
       char Name[256] = "";
       Driver->cuDeviceGetName(Name, sizeof(Name) - 1, Handle);
-      Infos.push_back(
-          {formatv("cuda:{0}", Infos.size()), Name, archOf(*Driver, Handle)});
+      Infos.push_back({nameOf(Infos.size()), Name, archOf(*Driver, Handle)});
     }
   return Infos;
 }
 
 Expected<std::shared_ptr<Device>>
 CUDABackend::open(std::optional<unsigned> Index) {
-  std::lock_guard Lock(Mutex);
+  GatedLock Lock(Mutex);
   Expected<std::vector<CUdevice>> Handles = enumerate();
   if (!Handles)
     return Handles.takeError();
@@ -129,10 +144,15 @@ CUDABackend::open(std::optional<unsigned> Index) {
     Handle = Current->second;
   std::shared_ptr<Device> &Slot = Opened[Handle];
   if (!Slot)
-    Slot = std::make_shared<CUDADevice>(*Driver, Handle);
+    Slot = std::make_shared<CUDADevice>(
+        *Driver, Handle, nameOf(find(*Handles, Handle) - Handles->begin()));
   return Slot;
 }
 
 std::unique_ptr<Backend> kjit::createCUDABackend() {
-  return std::make_unique<CUDABackend>();
+  return std::make_unique<CUDABackend>(std::nullopt);
+}
+
+std::unique_ptr<Backend> cuda::createBackend(const CUDADriver &Driver) {
+  return std::make_unique<CUDABackend>(Driver);
 }

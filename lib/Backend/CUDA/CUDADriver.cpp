@@ -46,12 +46,17 @@ unsigned CUDADriver::attribute(CUdevice Device, DeviceAttribute Which,
   return Value;
 }
 
+bool cuda::isFault(CUresult Result) {
+  return Result == CUresult::IllegalAddress ||
+         Result == CUresult::LaunchTimeout || Result == CUresult::Assert ||
+         (Result >= CUresult::HardwareStackError &&
+          Result <= CUresult::LaunchFailed);
+}
+
 static const char *adviceFor(CUresult Result) {
   if (Result == CUresult::NotInitialized)
     return "; a process that was forked after CUDA started cannot use it";
-  if (Result == CUresult::IllegalAddress || Result == CUresult::Assert ||
-      (Result >= CUresult::HardwareStackError &&
-       Result <= CUresult::LaunchFailed))
+  if (isFault(Result))
     return "; CUDA stays unusable until the process restarts";
   return "";
 }

@@ -11,13 +11,22 @@ namespace kjit::cuda {
 
 enum class CUresult : int {
   Success = 0,
+  InvalidValue = 1,
+  OutOfMemory = 2,
   NotInitialized = 3,
+  Deinitialized = 4,
   NoDevice = 100,
   InvalidPTX = 218,
+  NotReady = 600,
   IllegalAddress = 700,
+  LaunchTimeout = 702,
+  ContextIsDestroyed = 709,
   Assert = 710,
   HardwareStackError = 714,
-  LaunchFailed = 719
+  LaunchFailed = 719,
+  CaptureUnsupported = 900, // The other errors of graph capture follow.
+  CaptureImplicit = 906,
+  CaptureWrongThread = 908
 };
 using CUdevice = int;
 using CUdeviceptr = unsigned long long;
@@ -25,22 +34,58 @@ using CUcontext = struct OpaqueContext *;
 using CUmodule = struct OpaqueModule *;
 using CUfunction = struct OpaqueFunction *;
 using CUstream = struct OpaqueStream *;
+using CUevent = struct OpaqueEvent *;
+
+/// Whether a kernel has faulted, after which the context runs nothing more.
+bool isFault(CUresult Result);
+
+inline CUdeviceptr onDevice(const void *Address) {
+  return reinterpret_cast<CUdeviceptr>(Address);
+}
+
+/// Handles that stand for a stream of the current context. So does null, for
+/// the legacy one.
+enum class SpecialStream : uintptr_t { Legacy = 1, PerThread = 2 };
+
+inline bool operator==(CUstream Handle, SpecialStream Special) {
+  return reinterpret_cast<uintptr_t>(Handle) == static_cast<uintptr_t>(Special);
+}
 
 enum class DeviceAttribute : int {
   MaxBlockX = 2, // y and z follow.
   MaxGridX = 5,  // Likewise.
   MaxSharedBytes = 8,
+  MaxPitch = 11,
   ComputeMajor = 75,
   ComputeMinor = 76,
-  MaxSharedBytesOptIn = 97
+  MaxSharedBytesOptIn = 97,
+  UsesHostPageTables = 100
 };
 enum class FunctionAttribute : int {
   MaxThreads = 0,
   StaticSharedBytes = 1,
   MaxDynamicSharedBytes = 8
 };
-enum class PointerAttribute : int { DevicePointer = 3 };
+enum class PointerAttribute : int { MemoryType = 2, DevicePointer = 3 };
 enum class JITOption : int { ErrorLog = 5, ErrorLogSize = 6 };
+enum class CaptureStatus : int { None = 0, Active = 1 };
+enum class CaptureMode : int { Global = 0, Relaxed = 2 };
+enum class EventKind : unsigned { Timed = 0, Untimed = 2 };
+enum class MemoryType : int { Host = 1, Device = 2 };
+
+/// CUDA_MEMCPY2D
+struct Copy2D {
+  struct Side {
+    size_t X, Y;
+    MemoryType Type;
+    const void *Host;
+    CUdeviceptr Device;
+    void *Array;
+    size_t Pitch;
+  };
+  Side From, To;
+  size_t Width, Height;
+};
 
 struct CUDADriver {
   // NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)

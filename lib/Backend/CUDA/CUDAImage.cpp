@@ -1,6 +1,7 @@
 //===- CUDAImage.cpp - PTX, loaded by the driver --------------------------===//
 
 #include "Backend/CUDA/CUDAImage.h"
+#include "Backend/CUDA/Stream.h"
 #include "Support/Error.h"
 
 #include <atomic>
@@ -13,22 +14,20 @@ namespace {
 
 class CUDALauncher : public Launcher {
 public:
-  CUDALauncher(const Context &In, std::string Name)
-      : In(In), Driver(In.Driver), Name(std::move(Name)) {}
+  CUDALauncher(const Context &In, UseList &ImageUses, std::string Name)
+      : In(In), Driver(In.Driver), ImageUses(ImageUses), Name(std::move(Name)) {
+  }
 
   /// Finds the function. Asking for its limits also completes a lazy load.
   CUresult load(CUmodule Module, const std::string &Symbol);
 
 private:
   const LaunchLimits &limits() const override { return Limits; }
-  Error launch(const Geometry &G, void **Args) override;
-  Error wait() override {
-    return In.run("the kernel '" + Twine(Name) + "' failed",
-                  [&] { return Driver.cuStreamSynchronize(nullptr); });
-  }
+  Error launch(Queue &Q, const Geometry &G, void **Args) override;
 
   const Context &In;
   const CUDADriver &Driver;
+  UseList &ImageUses;
   std::string Name;
   CUfunction Function = nullptr;
   LaunchLimits Limits{};
@@ -38,24 +37,23 @@ private:
 
 class CUDAImage : public LoadedImage {
 public:
-  CUDAImage(std::shared_ptr<Context> In, CUmodule Module)
+  CUDAImage(Ref<Context> In, CUmodule Module)
       : In(std::move(In)), Module(Module) {}
 
   ~CUDAImage() override {
-    In->run([&] {
-      // Its kernels may still be running.
-      In->Driver.cuStreamSynchronize(nullptr);
-      return In->Driver.cuModuleUnload(Module);
+    In->whenIdle(Uses.workSoFar(), [&In = *In, Module = Module] {
+      In.run([&] { return In.Driver.cuModuleUnload(Module); });
     });
   }
 
 private:
   Expected<EntryPoint> entryPoint(const Signature &Kernel) override;
   Expected<void *> variable(const std::string &Symbol) override;
-  DeviceMemory *memory() override { return In.get(); }
+  DeviceContext &context() const override { return *In; }
 
-  std::shared_ptr<Context> In;
+  Ref<Context> In;
   CUmodule Module;
+  UseList Uses;
 };
 
 } // namespace
@@ -94,8 +92,11 @@ CUresult CUDALauncher::load(CUmodule Module, const std::string &Symbol) {
   return R;
 }
 
-Error CUDALauncher::launch(const Geometry &G, void **Args) {
-  return In.run("cannot launch '" + Twine(Name) + "'", [&] {
+Error CUDALauncher::launch(Queue &Q, const Geometry &G, void **Args) {
+  assert(Q.context().isSameAs(In) && "the queue is of another context");
+  auto &On = static_cast<Stream &>(*Q.timeline());
+  ImageUses.note(On);
+  CUresult Result = On.enqueue([&](CUstream Handle) {
     if (G.SharedBytes > GrantedSharedBytes) {
       // Asking for all there is keeps threads from lowering each other's grant.
       CUresult R = Driver.cuFuncSetAttribute(
@@ -107,12 +108,16 @@ Error CUDALauncher::launch(const Geometry &G, void **Args) {
     }
     return Driver.cuLaunchKernel(Function, G.Grid[0], G.Grid[1], G.Grid[2],
                                  G.Block[0], G.Block[1], G.Block[2],
-                                 G.SharedBytes, nullptr, Args, nullptr);
+                                 G.SharedBytes, Handle, Args, nullptr);
   });
+  if (LLVM_LIKELY(Result == CUresult::Success))
+    return Error::success();
+  return Driver.check(Result, "cannot launch '" + Twine(Name) + "'");
 }
 
 Expected<EntryPoint> CUDAImage::entryPoint(const Signature &Kernel) {
-  auto Launch = std::make_unique<CUDALauncher>(*In, Kernel.Name.Qualified);
+  auto Launch =
+      std::make_unique<CUDALauncher>(*In, Uses, Kernel.Name.Qualified);
   if (Error E = In->run("cannot load '" + Twine(Kernel.Name.Qualified) + "'",
                         [&] { return Launch->load(Module, Kernel.Symbol); }))
     return E;
@@ -129,8 +134,9 @@ Expected<void *> CUDAImage::variable(const std::string &Symbol) {
   return reinterpret_cast<void *>(Address);
 }
 
-Expected<std::shared_ptr<LoadedImage>>
-cuda::loadPTX(std::shared_ptr<Context> In, const std::string &PTX) {
+Expected<std::shared_ptr<LoadedImage>> cuda::loadPTX(Ref<Context> In,
+                                                     const std::string &PTX) {
+  In->collect();
   char Log[4096] = "";
   JITOption Options[] = {JITOption::ErrorLog, JITOption::ErrorLogSize};
   void *Values[] = {Log, reinterpret_cast<void *>(sizeof(Log) - 1)};

@@ -7,8 +7,8 @@
 
 namespace kjit::cuda {
 
-llvm::Expected<std::shared_ptr<LoadedImage>>
-loadPTX(std::shared_ptr<Context> In, const std::string &PTX);
+llvm::Expected<std::shared_ptr<LoadedImage>> loadPTX(Ref<Context> In,
+                                                     const std::string &PTX);
 
 } // namespace kjit::cuda
 

@@ -1,58 +1,204 @@
 //===- Context.cpp - A CUDA context and its memory ------------------------===//
 
 #include "Backend/CUDA/Context.h"
+#include "Backend/CUDA/CUDAEvent.h"
+#include "Backend/CUDA/CUDAQueue.h"
+#include "Support/Error.h"
+#include "Support/GatedLock.h"
+#include "llvm/ADT/STLExtras.h"
 
+using namespace kjit;
 using namespace kjit::cuda;
 using namespace llvm;
 
-static CUdeviceptr onDevice(const void *Address) {
-  return reinterpret_cast<CUdeviceptr>(Address);
+//===----------------------------------------------------------------------===//
+// Beginning and end
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The driver's contexts belong to the process, and so must these: memory that
+/// one session keeps unused has to be there for another that runs out.
+struct Registry {
+  std::mutex Mutex;
+  SmallVector<Context *> Live;
+};
+} // namespace
+
+static Registry &registry() {
+  static Registry &Only = *new Registry;
+  return Only;
 }
 
-Expected<std::shared_ptr<Context>> Context::primary(const CUDADriver &Driver,
-                                                    CUdevice Device) {
-  CUcontext Handle = nullptr;
-  if (Error E = Driver.check(Driver.cuDevicePrimaryCtxRetain(&Handle, Device),
-                             "cannot open the CUDA device"))
-    return E;
-  auto Result = std::make_shared<Context>(Driver, Device, Handle);
-  Result->IsRetained = true;
-  return Result;
+/// Retains the primary context if it is \p Handle, and never creates it.
+static bool retainIfPrimary(const CUDADriver &Driver, CUdevice Device,
+                            CUcontext Handle) {
+  unsigned Flags = 0;
+  int IsActive = 0;
+  CUcontext Primary = nullptr;
+  Driver.cuDevicePrimaryCtxGetState(Device, &Flags, &IsActive);
+  if (!IsActive ||
+      Driver.cuDevicePrimaryCtxRetain(&Primary, Device) != CUresult::Success)
+    return false;
+  if (Primary != Handle)
+    Driver.cuDevicePrimaryCtxRelease(Device);
+  return Primary == Handle;
 }
+
+Expected<Ref<Context>> Context::get(const CUDADriver &Driver, CUdevice Device,
+                                    const std::string &Name, CUcontext Handle) {
+  GatedLock Lock(registry().Mutex);
+  for (Context *Known : registry().Live)
+    if ((Handle ? Known->Handle == Handle
+                : Known->IsPrimary && Known->Device == Device) &&
+        Known->tryRetain()) {
+      Ref<Context> Found(Known);
+      Known->Release();
+      return Found;
+    }
+
+  bool IsPrimary = !Handle || retainIfPrimary(Driver, Device, Handle);
+  if (!Handle)
+    if (Error E = Driver.check(Driver.cuDevicePrimaryCtxRetain(&Handle, Device),
+                               "cannot open the CUDA device"))
+      return E;
+  Ref<Context> New(new Context(Driver, Device, Name, Handle, IsPrimary));
+  registry().Live.push_back(New.get());
+  return New;
+}
+
+/// Other libraries in the process cannot make the pool give memory back.
+static size_t poolCap(const CUDADriver &Driver, CUdevice Device) {
+  size_t Total = 0;
+  Driver.cuDeviceTotalMem(&Total, Device);
+  return Total / 8;
+}
+
+Context::Context(const CUDADriver &Driver, CUdevice Device,
+                 const std::string &Name, CUcontext Handle, bool IsPrimary)
+    : PooledContext(DeviceKind::CUDA, Name, poolCap(Driver, Device)),
+      Driver(Driver), Device(Device), Handle(Handle),
+      MaxPitch(Driver.attribute(Device, DeviceAttribute::MaxPitch)),
+      UsesHostPageTables(
+          Driver.attribute(Device, DeviceAttribute::UsesHostPageTables)),
+      IsPrimary(IsPrimary),
+      Default(makeQueue(*this, nullptr, Origin::Default)) {}
 
 // Releasing never reports an error: at exit, the driver may be gone already.
 Context::~Context() {
-  if (IsRetained)
+  {
+    GatedLock Lock(registry().Mutex);
+    erase(registry().Live, this);
+  }
+  shutDown();
+  Default.reset();
+  run([&] {
+    for (CUevent Spare : concat<CUevent>(SpareEvents[0], SpareEvents[1]))
+      Driver.cuEventDestroy(Spare);
+    return CUresult::Success;
+  });
+  if (IsPrimary)
     Driver.cuDevicePrimaryCtxRelease(Device);
 }
 
-Expected<void *> Context::allocate(size_t Bytes) {
+CUresult Context::run(function_ref<CUresult()> Calls) const {
+  CaptureMode Mode = CaptureMode::Relaxed;
+  bool IsRelaxed =
+      Driver.cuThreadExchangeStreamCaptureMode(&Mode) == CUresult::Success;
+  CUresult Result = enter(Calls);
+  if (IsRelaxed)
+    Driver.cuThreadExchangeStreamCaptureMode(&Mode);
+  if (isFault(Result))
+    Fault = Result;
+  return Result;
+}
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+Expected<void *> Context::allocateBlock(size_t Bytes) {
   CUdeviceptr Address = 0;
-  if (Error E = run("cannot allocate " + Twine(Bytes) + " bytes on the GPU",
-                    [&] { return Driver.cuMemAlloc(&Address, Bytes); }))
+  CUresult R = run([&] { return Driver.cuMemAlloc(&Address, Bytes); });
+  if (R == CUresult::OutOfMemory)
+    return nullptr;
+  if (Error E = Driver.check(R, "cannot allocate " + Twine(Bytes) +
+                                    " bytes on '" + name() + "'"))
     return E;
   return reinterpret_cast<void *>(Address);
 }
 
-void Context::deallocate(void *Address) {
-  run([&] { return Driver.cuMemFree(onDevice(Address)); });
-}
-
-Error Context::write(void *To, const void *From, size_t Bytes) {
-  return run("cannot copy to the GPU",
-             [&] { return Driver.cuMemcpyHtoD(onDevice(To), From, Bytes); });
-}
-
-Error Context::read(void *To, const void *From, size_t Bytes) {
-  return run("cannot copy from the GPU",
-             [&] { return Driver.cuMemcpyDtoH(To, onDevice(From), Bytes); });
+void Context::freeBlock(void *Block) {
+  run([&] { return Driver.cuMemFree(onDevice(Block)); });
 }
 
 bool Context::isReachable(const void *Address) {
   CUdeviceptr Mapped = 0;
-  run([&] {
+  enter([&] {
     return Driver.cuPointerGetAttribute(
         &Mapped, PointerAttribute::DevicePointer, onDevice(Address));
   });
   return Mapped == onDevice(Address);
+}
+
+//===----------------------------------------------------------------------===//
+// Queues and events
+//===----------------------------------------------------------------------===//
+
+Expected<Ref<Queue>> Context::createQueue() {
+  CUstream New = nullptr;
+  if (Error E = run("cannot create a queue on '" + Twine(name()) + "'",
+                    [&] { return Driver.cuStreamCreate(&New, 0); }))
+    return E;
+  return Ref<Queue>(makeQueue(*this, New, Origin::Created));
+}
+
+Expected<Ref<Queue>> Context::wrapQueue(void *Native) {
+  auto *Given = static_cast<CUstream>(Native);
+  if (!Given || Given == SpecialStream::Legacy)
+    return Ref<Queue>(Default.get());
+  CUcontext Owner = nullptr;
+  if (Error E = run("cannot wrap the stream",
+                    [&] { return Driver.cuStreamGetCtx(Given, &Owner); }))
+    return E;
+  if (Owner != Handle)
+    return fail(
+        KJIT_ERROR_ARGUMENT,
+        "cannot wrap the stream for '{0}': it belongs to another device "
+        "or CUDA context",
+        name());
+  return Ref<Queue>(makeQueue(*this, Given, Origin::Wrapped));
+}
+
+Expected<Ref<Event>> Context::wrapEvent(void *Native) {
+  if (!Native)
+    return fail(KJIT_ERROR_ARGUMENT, "cannot wrap a null CUevent");
+  return borrowEvent(*this, static_cast<CUevent>(Native));
+}
+
+CUresult Context::record(PooledEvent &Out, EventKind Kind, CUstream On) {
+  CUevent Taken = nullptr;
+  {
+    GatedLock Lock(EventMutex);
+    if (std::vector<CUevent> &Spare = spareEvents(Kind); !Spare.empty()) {
+      Taken = Spare.back();
+      Spare.pop_back();
+    }
+  }
+  if (!Taken)
+    if (CUresult R = Driver.cuEventCreate(&Taken, Kind); R != CUresult::Success)
+      return R;
+  Out = PooledEvent(Taken, {this, Kind});
+  return Driver.cuEventRecord(Taken, On);
+}
+
+// It need not be done: a stream that waits for it is not moved by a new record.
+void EventRecycler::operator()(CUevent Handle) const {
+  constexpr size_t MaxSpare = 1024;
+  {
+    GatedLock Lock(Owner->EventMutex);
+    if (std::vector<CUevent> &Spare = Owner->spareEvents(Kind);
+        Spare.size() < MaxSpare)
+      return Spare.push_back(Handle);
+  }
+  Owner->run([&] { return Owner->Driver.cuEventDestroy(Handle); });
 }

@@ -2,25 +2,37 @@
 #ifndef KJIT_LIB_BACKEND_CUDA_CONTEXT_H
 #define KJIT_LIB_BACKEND_CUDA_CONTEXT_H
 
-#include "Backend/Accelerator.h"
 #include "Backend/CUDA/CUDADriver.h"
+#include "Backend/PooledContext.h"
 
 namespace kjit::cuda {
 
-/// Any thread may use it, whatever context is current there.
-class Context : public DeviceMemory {
-public:
-  /// The device's primary context, which it retains.
-  static llvm::Expected<std::shared_ptr<Context>>
-  primary(const CUDADriver &Driver, CUdevice Device);
+class Context;
 
-  /// A context of the caller's, who must keep it for as long as this lives.
-  Context(const CUDADriver &Driver, CUdevice Device, CUcontext Handle)
-      : Driver(Driver), Device(Device), Handle(Handle) {}
+/// Gives an event back to its context, which must still live.
+struct EventRecycler {
+  Context *Owner = nullptr;
+  EventKind Kind = EventKind::Timed;
+
+  void operator()(CUevent Handle) const;
+};
+using PooledEvent = std::unique_ptr<OpaqueEvent, EventRecycler>;
+
+/// Any thread may use it, whatever context is current there.
+class Context : public PooledContext {
+public:
+  /// The process's one object for \p Handle, or with null for the device's
+  /// primary context. That one is retained; any other is the caller's to keep.
+  static llvm::Expected<Ref<Context>> get(const CUDADriver &Driver,
+                                          CUdevice Device,
+                                          const std::string &Name,
+                                          CUcontext Handle);
   ~Context() override;
 
+  bool isPrimary() const { return IsPrimary; }
+
   /// Makes driver calls in this context, and then puts the thread's own back.
-  template <typename Fn> CUresult run(Fn Calls) const {
+  template <typename Fn> CUresult enter(Fn Calls) const {
     CUcontext Current = nullptr;
     if (Driver.cuCtxGetCurrent(&Current) == CUresult::Success &&
         Current == Handle)
@@ -32,24 +44,54 @@ public:
     return Result;
   }
 
+  /// The same, for calls that do more than enqueue. By default each of those
+  /// would spoil a graph that any thread is capturing.
+  CUresult run(llvm::function_ref<CUresult()> Calls) const;
+
   /// The same, with a failure as an error that starts with \p What.
-  template <typename Fn>
-  llvm::Error run(const llvm::Twine &What, Fn Calls) const {
+  llvm::Error run(const llvm::Twine &What,
+                  llvm::function_ref<CUresult()> Calls) const {
     return Driver.check(run(Calls), What);
   }
 
-  llvm::Expected<void *> allocate(size_t Bytes) override;
-  void deallocate(void *Address) override;
-  llvm::Error write(void *To, const void *From, size_t Bytes) override;
-  llvm::Error read(void *To, const void *From, size_t Bytes) override;
+  /// Records an event from the pool. The context must be current.
+  CUresult record(PooledEvent &Out, EventKind Kind, CUstream On);
+
+  /// The fault that run() has seen, if any.
+  CUresult fault() const { return Fault; }
+
   bool isReachable(const void *Address) override;
+  Queue &defaultQueue() override { return *Default; }
+  llvm::Expected<Ref<Queue>> createQueue() override;
+  llvm::Expected<Ref<Queue>> wrapQueue(void *Native) override;
+  llvm::Expected<Ref<Event>> wrapEvent(void *Native) override;
 
   const CUDADriver Driver;
   const CUdevice Device;
   const CUcontext Handle;
+  /// Of a two-dimensional copy.
+  const size_t MaxPitch;
+  /// Whether the GPU reads any host memory in place, as if it were pinned.
+  const bool UsesHostPageTables;
 
 private:
-  bool IsRetained = false;
+  friend EventRecycler;
+
+  Context(const CUDADriver &Driver, CUdevice Device, const std::string &Name,
+          CUcontext Handle, bool IsPrimary);
+
+  llvm::Expected<void *> allocateBlock(size_t Bytes) override;
+  void freeBlock(void *Block) override;
+
+  std::vector<CUevent> &spareEvents(EventKind Kind) {
+    return SpareEvents[Kind == EventKind::Timed];
+  }
+
+  const bool IsPrimary;
+  mutable std::atomic<CUresult> Fault = CUresult::Success;
+  std::mutex EventMutex;
+  std::vector<CUevent> SpareEvents[2];
+  std::unique_ptr<Queue> Default;
 };
 
 } // namespace kjit::cuda

@@ -1,0 +1,51 @@
+//===- DeviceContext.cpp - A device's memory, queues and events -----------===//
+
+#include "Backend/DeviceContext.h"
+#include "Support/Error.h"
+
+using namespace kjit;
+using namespace llvm;
+
+Expected<double> Event::secondsSince(Event &Earlier) {
+  if (context().isSameAs(Earlier.context()))
+    return measureFrom(Earlier);
+  return fail(
+      KJIT_ERROR_ARGUMENT,
+      "cannot time an event of '{0}' from one of {1}'{2}': they have "
+      "different clocks",
+      context().name(),
+      context().name() == Earlier.context().name() ? "another context of " : "",
+      Earlier.context().name());
+}
+
+Queue::Queue(DeviceContext &Owner, Timeline *Progress, bool IsDefault)
+    : Owner(Owner), Progress(Progress), IsDefault(IsDefault) {
+  if (!IsDefault)
+    Owner.Retain();
+}
+
+Queue::~Queue() {
+  if (!IsDefault)
+    Owner.Release();
+}
+
+void Queue::Retain() const {
+  if (IsDefault)
+    Owner.Retain();
+  else
+    Counted<Queue>::Retain();
+}
+
+void Queue::Release() const {
+  if (IsDefault)
+    Owner.Release();
+  else
+    Counted<Queue>::Release();
+}
+
+bool DeviceContext::tryRetain() const {
+  unsigned Count = References;
+  while (Count && !References.compare_exchange_weak(Count, Count + 1)) {
+  }
+  return Count != 0;
+}
