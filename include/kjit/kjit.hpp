@@ -12,6 +12,7 @@
 #define KJIT_KJIT_HPP
 
 #include "kjit/cpp/argument.hpp"
+#include "kjit/cpp/device.hpp"
 #include "kjit/cpp/dtype.hpp"
 #include "kjit/cpp/error.hpp"
 #include "kjit/cpp/kernel.hpp"

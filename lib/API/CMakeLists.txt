@@ -1,4 +1,5 @@
 kjit_add_library(kjitAPI
+  Device.cpp
   Kernel.cpp
   Module.cpp
   Numbers.cpp

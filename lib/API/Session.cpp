@@ -1,5 +1,6 @@
 //===- Session.cpp - Sessions and compiling in the C ABI ------------------===//
 
+#include "API/HandOver.h"
 #include "API/Module.h"
 #include "API/Options.h"
 
@@ -8,6 +9,10 @@ using namespace llvm;
 
 struct kjit_session : ThreadSafeRefCountedBase<kjit_session> {
   Expected<IntrusiveRefCntPtr<kjit_module>> compile(CompileOptions Options);
+
+  Expected<std::shared_ptr<Device>> open(const DeviceName &Name) {
+    return Backends[static_cast<int>(Name.Kind)]->open(Name.Index);
+  }
 
   /// Listed once, since callers borrow the strings.
   ArrayRef<DeviceInfo> devices() {
@@ -41,9 +46,7 @@ kjit_session::compile(CompileOptions Options) {
   std::shared_ptr<Device> Opened;
   Job.For = {Name.Kind, DefaultGPUArch};
   if (Loads || Options.Arch.empty()) {
-    Error E = Backends[static_cast<int>(Name.Kind)]
-                  ->open(Name.Index)
-                  .moveInto(Opened);
+    Error E = open(Name).moveInto(Opened);
     if (E && Job.Output != KJIT_OUTPUT_SIGNATURES)
       return E;
     if (!errorToBool(std::move(E)))
@@ -98,6 +101,18 @@ kjit_status kjit_session_device(kjit_session *Session, size_t Index,
   return report(writeSized(
       Out, {0, D.Name.c_str(), D.Description.c_str(), D.Arch.c_str()},
       "kjit_device_info"));
+}
+
+kjit_status kjit_session_open_device(kjit_session *Session, const char *Name,
+                                     kjit_device **Out) {
+  KJIT_REQUIRE(Session, Name, Out);
+  Expected<DeviceName> Parsed = DeviceName::parse(Name);
+  if (!Parsed)
+    return report(Parsed.takeError());
+  Expected<std::shared_ptr<Device>> Opened = Session->open(*Parsed);
+  if (!Opened)
+    return report(Opened.takeError());
+  return handOver((*Opened)->context(), Out);
 }
 
 kjit_status kjit_compile(kjit_session *Session, const kjit_source *Sources,

@@ -6,7 +6,7 @@
 
 namespace kjit::detail {
 
-/// The base of Session, Module and Kernel. Copies share the object.
+/// The base of every counted wrapper. Copies share the object.
 template <class T, void (*Retain)(T *), void (*Release)(T *)> class Handle {
 public:
   Handle() = default;
@@ -30,9 +30,20 @@ public:
   T *handle() const noexcept { return object_; }
   explicit operator bool() const noexcept { return object_ != nullptr; }
 
+  /// Adds a reference to \p object, which may be null.
+  static T *retained(T *object) noexcept {
+    Retain(object);
+    return object;
+  }
+
 private:
   T *object_ = nullptr;
 };
+
+/// Wraps an object that the C ABI has only lent.
+template <class Wrapper, class T> Wrapper share(T *borrowed) noexcept {
+  return Wrapper(Wrapper::retained(borrowed));
+}
 
 } // namespace kjit::detail
 

@@ -3,6 +3,7 @@
 #define KJIT_CPP_MODULE_HPP
 
 #include "kjit/c/module.h"
+#include "kjit/cpp/device.hpp"
 #include "kjit/cpp/kernel.hpp"
 
 namespace kjit {
@@ -16,6 +17,10 @@ public:
   using Handle::Handle;
 
   std::string_view device() const { return kjit_module_device(handle()); }
+  /// Null if it is not loaded.
+  Device loadedOn() const {
+    return detail::share<Device>(kjit_module_get_device(handle()));
+  }
   /// The IR or assembly that CompileOptions::output asked for.
   std::string_view text() const { return kjit_module_text(handle()); }
   /// The warnings of the compile, with their notes.

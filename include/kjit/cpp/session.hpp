@@ -97,6 +97,13 @@ public:
     return result;
   }
 
+  /// Opens "cpu" or "cuda[:N]". See kjit_session_open_device().
+  Device device(const std::string &name) const {
+    kjit_device *opened = nullptr;
+    check(kjit_session_open_device(handle(), name.c_str(), &opened));
+    return Device(opened);
+  }
+
 private:
   static kjit_session *create() {
     kjit_session *session = nullptr;
