@@ -21,5 +21,6 @@ kjit_add_test(CoreTests
 
 add_subdirectory(Conformance)
 add_subdirectory(Frontend)
+add_subdirectory(Memory)
 add_subdirectory(Project)
 add_subdirectory(Tools)

@@ -12,6 +12,7 @@
 #define KJIT_KJIT_HPP
 
 #include "kjit/cpp/argument.hpp"
+#include "kjit/cpp/array.hpp"
 #include "kjit/cpp/device.hpp"
 #include "kjit/cpp/dtype.hpp"
 #include "kjit/cpp/error.hpp"
@@ -19,6 +20,7 @@
 #include "kjit/cpp/module.hpp"
 #include "kjit/cpp/session.hpp"
 #include "kjit/cpp/type.hpp"
+#include "kjit/cpp/view.hpp"
 #include "kjit/kjit.h"
 
 #endif // KJIT_KJIT_HPP

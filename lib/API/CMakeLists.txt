@@ -1,4 +1,5 @@
 kjit_add_library(kjitAPI
+  Array.cpp
   Device.cpp
   Kernel.cpp
   Module.cpp
@@ -7,7 +8,7 @@ kjit_add_library(kjitAPI
   Session.cpp
   Status.cpp
   Types.cpp
-  USES kjitCompiler kjitInvoke)
+  USES kjitCompiler kjitInvoke kjitMemory)
 target_compile_definitions(kjitAPI PRIVATE KJIT_VERSION="${PROJECT_VERSION}")
 
 add_library(kjit SHARED $<TARGET_OBJECTS:kjitAPI>)
@@ -15,7 +16,7 @@ add_library(kjit::kjit ALIAS kjit)
 target_include_directories(kjit INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(kjit PRIVATE kjitCompiler kjitInvoke)
+target_link_libraries(kjit PRIVATE kjitCompiler kjitInvoke kjitMemory)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 set_target_properties(kjit PROPERTIES

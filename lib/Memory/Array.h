@@ -18,9 +18,25 @@ public:
         const Layout &L);
   Array(const Array &) = delete;
 
-  /// Takes memory from the pool of \p Q's context, and zeroes it on \p Q.
+  /// Takes memory from the pool of \p Q's context, for the work on \p Q.
+  static llvm::Expected<Ref<Array>>
+  allocate(Queue &Q, const kjit_dtype &Element, const Layout &L);
+  /// The same, and zeroes it on \p Q.
   static llvm::Expected<Ref<Array>> zeros(Queue &Q, const kjit_dtype &Element,
                                           const Layout &L);
+
+  // These check what they are given. kjit/c/array.h documents each.
+
+  /// \p Like gives the type and the layout; its address is not used.
+  static llvm::Expected<Ref<Array>> create(DeviceContext &On,
+                                           const kjit_arg &Like);
+  /// \p Release is dropped without a call if this fails.
+  static llvm::Expected<Ref<Array>>
+  borrow(DeviceContext &On, const kjit_arg &Elements, bool IsScalar,
+         llvm::unique_function<void()> Release);
+  llvm::Expected<Ref<Array>> view(int64_t Offset, size_t Rank,
+                                  const int64_t *NewExtents,
+                                  const int64_t *NewStrides) const;
 
   /// See kjit_array_layout().
   const kjit_arg &asArg() const { return Arg; }
@@ -33,6 +49,19 @@ private:
   Shape Extents, Strides;
   kjit_arg Arg;
 };
+
+/// Refuses a type of which kjit cannot make or copy elements.
+llvm::Error checkCopyable(const kjit_dtype &Element);
+
+/// Whether the elements of an array of \p Held may be used as a \p Wanted,
+/// const aside.
+bool sameElement(const kjit_dtype &Wanted, const kjit_dtype &Held);
+
+/// Refuses a valid device array that is not in the memory of \p Device.
+llvm::Error checkReachable(DeviceContext &Device, const kjit_arg &Elements);
+
+/// Refuses a layout in which writing one element could change another.
+llvm::Error checkDistinct(const Layout &L);
 
 } // namespace kjit
 

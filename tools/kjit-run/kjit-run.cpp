@@ -55,7 +55,7 @@ static void runAsKernel(Console &Out, const Options &Opts, const Build &Built) {
     throw Failure(FailureKind::Usage,
                   "a program takes no --grid, --size, --block or --shared");
 
-  Array Returned(Layout(dtypeOf<int>(), "int"), {});
+  run::Array Returned(Layout(dtypeOf<int>(), "int"), {});
   const NamedArray Named{"return", &Returned, 0, /*IsWritten=*/false};
   Checks After(Built.module(), Named, Opts);
   std::vector<std::string> Words = Opts.Values;

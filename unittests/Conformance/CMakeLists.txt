@@ -1,7 +1,9 @@
 kjit_add_test(ConformanceTests
   ABITest.cpp
+  ArrayTest.cpp
   CInterfaceTest.cpp
   DeviceTest.cpp
+  DLPackTest.cpp
   FrontendTest.cpp
   Harness.cpp
   HostileInputTest.cpp
@@ -12,6 +14,7 @@ kjit_add_test(ConformanceTests
   NumberTest.cpp
   RandomABITest.cpp
   RandomProgram.cpp
+  ViewTest.cpp
   USES kjit::kjit ${CMAKE_DL_LIBS})
 
 # The program also runs from a package, on a machine without this tree.

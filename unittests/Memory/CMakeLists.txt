@@ -1,0 +1,4 @@
+kjit_add_test(MemoryTests
+  ArrayArgTest.cpp
+  OverlapTest.cpp
+  USES kjitMemory)
