@@ -5,6 +5,7 @@
 #include "Support/Guard.h"
 #include "Support/IRDiagnostics.h"
 #include "Support/LLVMSetup.h"
+#include "Transforms/AccessAnalysis.h"
 #include "Transforms/Exports.h"
 #include "Transforms/HostLinkage.h"
 #include "Transforms/Optimizer.h"
@@ -40,6 +41,7 @@ Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
                       Result.Warnings);
   if (!T)
     return T.takeError();
+  analyzeAccess(T->Interface.Kernels, takeArgumentMaps(*T->IR));
 
   if (Job.Output != KJIT_OUTPUT_SIGNATURES) {
     if (Error E = mapToDevice(Job, *T))

@@ -1,4 +1,5 @@
 kjit_add_library(kjitFrontend
+  Arguments.cpp
   Builtins.cpp
   CUDA/Annotations.cpp
   CUDA/Arch.cpp

@@ -1,6 +1,7 @@
 //===- Introspector.cpp - Signatures, from the AST ------------------------===//
 
 #include "Frontend/Introspector.h"
+#include "Frontend/Arguments.h"
 #include "Frontend/Declarations.h"
 #include "Frontend/DiagnosticCollector.h"
 #include "Frontend/Query.h"
@@ -232,6 +233,7 @@ void Introspector::addKernel(FunctionDecl &Function) {
           Function.getType()->castAs<FunctionType>()->getCallConv());
 
   KernelValues.emplace_back(emit(&Function));
+  mapArguments(CodeGen, Function, *KernelValues.back());
   if (Ctx.getLangOpts().CUDA || !IsPlain || HasHiddenParams)
     return;
   auto [Thunk, IsNew] = Thunks.thunkFor(Function);

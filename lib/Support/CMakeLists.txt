@@ -1,4 +1,5 @@
 kjit_add_library(kjitSupport
+  ArgumentMap.cpp
   Diagnostic.cpp
   Error.cpp
   ForkGate.cpp
