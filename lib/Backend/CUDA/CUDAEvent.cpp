@@ -20,19 +20,17 @@ private:
 
   Error wait() override {
     CUresult R = In->run([&] { return In->Driver.cuEventSynchronize(Handle); });
-    Error Outcome = conclude(R);
     In->collect();
-    return Outcome;
+    return conclude(R);
   }
 
   Expected<bool> isDone() override {
     CUresult R = In->run([&] { return In->Driver.cuEventQuery(Handle); });
     if (R == CUresult::NotReady)
       return false;
-    Error Outcome = conclude(R);
     In->sweep();
-    if (Outcome)
-      return Outcome;
+    if (Error E = conclude(R))
+      return E;
     return true;
   }
 
@@ -50,45 +48,35 @@ private:
     return since(static_cast<CUevent>(Earlier.native()));
   }
 
-  Error conclude(CUresult Answer);
+  Error conclude(CUresult Answer) const {
+    return In->Driver.check(Answer, "cannot wait for an event on '" +
+                                        Twine(In->name()) + "'");
+  }
   Expected<double> since(CUevent Earlier) const;
 
   Ref<Context> In;
   CUevent Handle;
-  PooledEvent Start, End;
-  /// What is known to be done when this is, if anything.
-  Ref<Timeline> Covered;
-  Timeline::Time CoveredUntil = 0;
+  PooledEvent Start;
+  std::shared_ptr<OpaqueEvent> End;
 };
 
 } // namespace
 
 Error CUDAEvent::record(Stream &On, function_ref<Error()> Work) {
-  auto Record = [&](PooledEvent &Out, CUstream Where) {
-    return In->Driver.check(
-        In->enter([&] { return In->record(Out, EventKind::Timed, Where); }),
-        "cannot record an event on '" + Twine(In->name()) + "'");
+  auto Check = [&](CUresult R) {
+    return In->Driver.check(R, "cannot record an event on '" +
+                                   Twine(In->name()) + "'");
   };
   if (Work) {
-    if (Error E = Record(Start, On.Handle))
+    if (Error E = Check(In->enter(
+            [&] { return In->record(Start, EventKind::Timed, On.Handle); })))
       return E;
     if (Error E = Work())
       return E;
   }
-  CoveredUntil = On.now();
-  CUstream Watched = On.watched();
-  if (!Work || Watched == On.Handle)
-    Covered = &On;
-  Error Outcome = Record(End, Work ? On.Handle : Watched);
+  CUresult R = On.record(End, /*AfterAll=*/!Work);
   Handle = End.get();
-  return Outcome;
-}
-
-Error CUDAEvent::conclude(CUresult Answer) {
-  if (Covered && Answer == CUresult::Success)
-    Covered->advanceTo(CoveredUntil);
-  return In->Driver.check(Answer, "cannot wait for an event on '" +
-                                      Twine(In->name()) + "'");
+  return Check(R);
 }
 
 Expected<double> CUDAEvent::since(CUevent Earlier) const {

@@ -41,6 +41,7 @@ public:
       : In(std::move(In)), Module(Module) {}
 
   ~CUDAImage() override {
+    // Unloading waits for all the work of the device.
     In->whenIdle(Uses.workSoFar(), [&In = *In, Module = Module] {
       In.run([&] { return In.Driver.cuModuleUnload(Module); });
     });
@@ -136,15 +137,21 @@ Expected<void *> CUDAImage::variable(const std::string &Symbol) {
 
 Expected<std::shared_ptr<LoadedImage>> cuda::loadPTX(Ref<Context> In,
                                                      const std::string &PTX) {
-  In->collect();
   char Log[4096] = "";
   JITOption Options[] = {JITOption::ErrorLog, JITOption::ErrorLogSize};
   void *Values[] = {Log, reinterpret_cast<void *>(sizeof(Log) - 1)};
   CUmodule Module = nullptr;
-  CUresult R = In->run([&] {
+  auto Load = [&] {
     return In->Driver.cuModuleLoadDataEx(&Module, PTX.c_str(),
                                          std::size(Options), Options, Values);
-  });
+  };
+  CUresult R = In->run(Load);
+  if (R == CUresult::OutOfMemory) {
+    consumeError(In->trim());
+    R = In->run(Load);
+  }
+  // The load has waited for the whole device, so this is the time to unload.
+  In->collect();
   if (R == CUresult::InvalidPTX)
     return fail(KJIT_ERROR_COMPILE, "the CUDA driver rejects the code:\n{0}",
                 StringRef(Log).rtrim());

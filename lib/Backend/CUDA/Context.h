@@ -34,8 +34,10 @@ public:
   /// Makes driver calls in this context, and then puts the thread's own back.
   template <typename Fn> CUresult enter(Fn Calls) const {
     CUcontext Current = nullptr;
-    if (Driver.cuCtxGetCurrent(&Current) == CUresult::Success &&
-        Current == Handle)
+    // In a forked child this fails, while calls on streams would go through.
+    if (CUresult R = Driver.cuCtxGetCurrent(&Current); R != CUresult::Success)
+      return R;
+    if (Current == Handle)
       return Calls();
     if (CUresult R = Driver.cuCtxPushCurrent(Handle); R != CUresult::Success)
       return R;

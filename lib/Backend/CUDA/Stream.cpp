@@ -66,10 +66,13 @@ void Stream::retireMarkers() {
   Markers.erase(Markers.begin(), Pending);
 }
 
-const Stream::Marker *Stream::markerFor(Time T) const {
-  const Marker *Found =
+const Stream::Marker *Stream::markerFor(Time T) {
+  Marker *Found =
       partition_point(Markers, [&](const Marker &M) { return M.After < T; });
-  return Found == Markers.end() ? nullptr : Found;
+  if (Found == Markers.end())
+    return nullptr;
+  Found->IsWanted = true;
+  return Found;
 }
 
 /// Finds that \p T has passed, or puts a marker after it, or says why not.
@@ -95,6 +98,26 @@ CUresult Stream::mark(Time T) {
     Markers.push_back({After, std::move(New)});
   else if (isOver(R))
     advanceTo(After);
+  return R;
+}
+
+CUresult Stream::record(std::shared_ptr<OpaqueEvent> &Out, bool AfterAll) {
+  Time After = now();
+  CUstream Watched = watched(), On = AfterAll ? Watched : Handle;
+  PooledEvent New;
+  CUresult R = In.enter([&] { return In.record(New, EventKind::Timed, On); });
+  Out = std::move(New);
+  if (R != CUresult::Success || On != Watched || captureOn(In, On))
+    return R;
+
+  // As a marker, it lets a wait for it release what its work used. A marker of
+  // our own would lie just behind it, and might not be done yet.
+  GatedLock Lock(Mutex);
+  if (Markers.empty() || Markers.back().After < After) {
+    if (!Markers.empty() && !Markers.back().IsWanted)
+      Markers.pop_back();
+    Markers.push_back({After, Out, /*IsWanted=*/false});
+  }
   return R;
 }
 
@@ -175,7 +198,7 @@ bool Stream::isBusy() {
   GatedLock Lock(Mutex);
   retireMarkers();
   if (IsClosed)
-    return !Markers.empty();
+    return !hasPassed(End) && !Markers.empty();
   CUstream On = watched();
   return captureOn(In, On) ||
          !isOver(In.run([&] { return In.Driver.cuStreamQuery(On); }));

@@ -26,8 +26,9 @@ public:
 
   /// Whether what is enqueued goes into a graph instead of running.
   bool isCapturing() const;
-  /// The stream on which an event comes after all the work so far.
-  CUstream watched() const { return isInOrder() ? Handle : nullptr; }
+  /// Records a timed event after this thread's work, or with \p AfterAll
+  /// after every thread's.
+  CUresult record(std::shared_ptr<OpaqueEvent> &Out, bool AfterAll);
   /// Waits for all its work. It must be open, and not capturing.
   CUresult synchronize();
   /// Makes its last use of the handle.
@@ -46,16 +47,20 @@ public:
 private:
   struct Marker {
     Time After;
-    /// Shared with the threads that wait for it.
+    /// Shared with those who wait for it.
     std::shared_ptr<OpaqueEvent> Event;
+    /// Whether anybody has asked for it. If not, a later one may replace it.
+    bool IsWanted = true;
   };
 
+  /// The stream on which an event comes after all the work so far.
+  CUstream watched() const { return isInOrder() ? Handle : nullptr; }
   void noteThread();
   CUresult markerAfter(Time T, Marker &Out);
   CUresult waitUntil(Time T);
   // These need the mutex.
   void retireMarkers();
-  const Marker *markerFor(Time T) const;
+  const Marker *markerFor(Time T);
   CUresult mark(Time T);
 
   static constexpr uint64_t NoThread = 0, ManyThreads = UINT64_MAX;
