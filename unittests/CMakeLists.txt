@@ -11,14 +11,22 @@ function(kjit_add_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+# The CUDA back end without a GPU, for the tests of what lies under the API.
+add_library(kjitSimulatedCUDA STATIC
+  Support/SimulatedCUDA.cpp
+  Support/SimulatedDriver.cpp)
+target_include_directories(kjitSimulatedCUDA PRIVATE .)
+target_compile_options(kjitSimulatedCUDA PRIVATE -O0)
+target_link_libraries(kjitSimulatedCUDA PUBLIC kjitBackend GTest::gtest)
+
 # The folders that need no Clang share one program, to save on linking.
 kjit_add_test(CoreTests
-  Backend/PageArenaTest.cpp
   Invoke/GeometryTest.cpp
   Invoke/QuickCheckTest.cpp
   Signature/SourceNameTest.cpp
-  USES kjitBackend kjitInvoke)
+  USES kjitInvoke kjitSimulatedCUDA)
 
+add_subdirectory(Backend)
 add_subdirectory(Conformance)
 add_subdirectory(Frontend)
 add_subdirectory(Memory)

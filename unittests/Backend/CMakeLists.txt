@@ -1,0 +1,6 @@
+kjit_add_test(BackendTests
+  LifetimeTest.cpp
+  PageArenaTest.cpp
+  PoolTest.cpp
+  QueueTest.cpp
+  USES kjitSimulatedCUDA)
