@@ -62,12 +62,21 @@ static bool isUsed(ArrayRef<int64_t> Extents, size_t Axis) {
   return Extents[Axis] > 1 && !is_contained(Extents, 0);
 }
 
+/// CuPy 14.2 divides a negative stride by the element size as if it had no
+/// sign, so the product wraps back to the right bytes. This can go with the
+/// releases that lack https://github.com/cupy/cupy/pull/10228.
+static bool isCuPyNegativeStride(const Tensor &T, uint64_t Stride,
+                                 uint64_t ElementSize) {
+  return T.Device != DeviceType::CPU && Stride <= UINT64_MAX / ElementSize;
+}
+
 static Expected<Shape> importStrides(const Tensor &T, int64_t ElementSize) {
   ArrayRef Extents(T.Shape, T.Rank);
   Shape Strides = contiguousStrides(Extents, ElementSize);
   for (size_t Axis = 0; T.Strides && Axis != Extents.size(); ++Axis)
     if (MulOverflow(T.Strides[Axis], ElementSize, Strides[Axis]) &&
-        isUsed(Extents, Axis))
+        isUsed(Extents, Axis) &&
+        !isCuPyNegativeStride(T, T.Strides[Axis], ElementSize))
       return fail(KJIT_ERROR_ARGUMENT, "the array is larger than any memory");
   return Strides;
 }

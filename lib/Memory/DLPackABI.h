@@ -34,7 +34,7 @@ struct DataType {
 
 struct Tensor {
   void *Data;
-  DeviceType Device;
+  DeviceType Device = DeviceType::CPU;
   int32_t DeviceId;
   int32_t Rank;
   DataType Element;

@@ -2,8 +2,8 @@ kjit_add_test(ConformanceTests
   ABITest.cpp
   ArrayTest.cpp
   CInterfaceTest.cpp
-  DeviceTest.cpp
   DLPackTest.cpp
+  DeviceTest.cpp
   FrontendTest.cpp
   Harness.cpp
   HostileInputTest.cpp

@@ -98,6 +98,15 @@ TEST_P(DLPackTest, ImportsLayouts) {
   EXPECT_EQ(imported(M, &Array::shape), Shape(0, 3));
 }
 
+TEST_P(DLPackTest, ImportsCuPysNegativeStrides) {
+  auto M = tensor(3, uint64_t(-8) / 4);
+  M.Tensor.ByteOffset = 16;
+  if (isCPU())
+    EXPECT_ERROR(valuesOf(M), Bad, "larger than any memory");
+  else
+    EXPECT_EQ(valuesOf(M), Ints({4, 2, 0}));
+}
+
 TEST_P(DLPackTest, ImportsFlagsAndDevices) {
   auto M = tensor(2);
   EXPECT_FALSE(imported(M, &Array::isReadOnly));
