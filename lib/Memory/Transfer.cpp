@@ -16,7 +16,7 @@ using namespace llvm;
 using Axis = CopyNest::Axis;
 
 /// Costs are in the bytes that could cross the bus in the same time.
-static constexpr double CallCost = 64 << 10, RowCost = 64;
+static constexpr double CallCost = 64 << 10, RowCost = 192;
 static constexpr int64_t BounceBytes = 4 << 20;
 /// A gap shorter than a page lies in pages that hold elements, so it is mapped.
 static constexpr int64_t PageBytes = 4096;

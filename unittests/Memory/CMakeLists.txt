@@ -1,4 +1,6 @@
 kjit_add_test(MemoryTests
   ArrayArgTest.cpp
+  ArrayCopyTest.cpp
   OverlapTest.cpp
-  USES kjitMemory)
+  TransferTest.cpp
+  USES kjitMemory kjitSimulatedCUDA)
