@@ -33,14 +33,14 @@ void Queue::Retain() const {
   if (IsDefault)
     Owner.Retain();
   else
-    Counted<Queue>::Retain();
+    References.fetch_add(1, std::memory_order_relaxed);
 }
 
 void Queue::Release() const {
   if (IsDefault)
     Owner.Release();
-  else
-    Counted<Queue>::Release();
+  else if (References.fetch_sub(1, std::memory_order_acq_rel) == 1)
+    delete this;
 }
 
 bool DeviceContext::tryRetain() const {

@@ -48,8 +48,9 @@ struct Rows {
 };
 
 /// Work that runs in order. Copying or zeroing no bytes does nothing.
-class Queue : public Counted<Queue> {
+class Queue {
 public:
+  Queue(const Queue &) = delete;
   virtual ~Queue();
 
   // NOLINTBEGIN(readability-identifier-naming): Ref calls these.
@@ -83,6 +84,7 @@ protected:
   Queue(DeviceContext &Owner, Timeline *Progress, bool IsDefault);
 
 private:
+  mutable std::atomic<unsigned> References = 0;
   DeviceContext &Owner;
   Timeline *Progress;
   bool IsDefault;

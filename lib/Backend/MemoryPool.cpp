@@ -50,7 +50,7 @@ void MemoryPool::put(Block Unused) {
   GatedLock Lock(Mutex);
   size_t Bytes = Unused.Bytes;
   KeptBytes += Bytes;
-  Blocks.try_emplace({Bytes, Puts++}, std::move(Unused));
+  Blocks[{Bytes, Puts++}] = std::move(Unused);
 }
 
 std::vector<MemoryPool::Block> MemoryPool::takeExcess() {

@@ -218,7 +218,7 @@ TEST_F(LifetimeTest, DropsAfterTheDriverHasEndedAreSilent) {
 TEST(ContextTest, EachKindOfHandleKeepsItUntilItsEndFinishesTheWork) {
   using Handle = std::shared_ptr<void>;
   auto Hold = [](auto Reference) -> Handle {
-    return std::make_shared<decltype(Reference)>(Reference);
+    return std::make_shared<decltype(Reference)>(std::move(Reference));
   };
   SimulatedCUDA CUDA;
   std::function<Handle(DeviceContext &)> Makers[] = {
