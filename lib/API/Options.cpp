@@ -34,6 +34,7 @@ static StringRef orEmpty(const char *Text) { return Text ? Text : ""; }
 static bool isMissing(const void *Pointer) { return !Pointer; }
 static bool isMissing(const kjit_source &S) { return S.length && !S.text; }
 static bool isMissing(const kjit_symbol &S) { return !S.name || !S.address; }
+static bool isMissing(const kjit_contract &C) { return !C.text; }
 
 namespace {
 /// Views the lists of the options, and remembers the first with a hole in it.
@@ -132,6 +133,8 @@ CompileOptions::read(ArrayRef<kjit_source> Sources,
       return fail(KJIT_ERROR_USAGE, "a header needs a name to be included by");
     Wanted.Headers.push_back({H.name, {H.text, H.length}});
   }
+  for (const kjit_contract &K : List(C.contracts, C.num_contracts, "contracts"))
+    Wanted.Contracts.push_back({orEmpty(K.kernel), K.text});
   for (const kjit_symbol &S : List(C.symbols, C.num_symbols, "symbols"))
     Out.From.Symbols[S.name] = S.address;
   for (const kjit_module *M : List(C.imports, C.num_imports, "imports")) {

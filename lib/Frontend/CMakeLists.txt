@@ -10,18 +10,23 @@ kjit_add_library(kjitFrontend
   CUDA/NvccFlags.cpp
   CUDA/Parse.cpp
   CUDA/Toolkit.cpp
+  ContractPragmas.cpp
+  ContractScope.cpp
   Declarations.cpp
+  Declarators.cpp
   DiagnosticCollector.cpp
   Driver.cpp
   FileSystem.cpp
   Flags.cpp
   Frontend.cpp
+  GivenContracts.cpp
   Introspector.cpp
   Language.cpp
   LinkerFlags.cpp
   Precautions.cpp
   PredefinedMacros.cpp
   Query.cpp
+  SourceContract.cpp
   Thunk.cpp
   TypeMapper.cpp
   Unit.cpp

@@ -98,14 +98,19 @@ Expected<Translation> Frontend::translate(ArrayRef<Source> Sources,
   Translation Result{std::move(Units.front().IR),
                      std::move(Units.front().Interface),
                      Units.front().Settings};
+  std::vector<BoundContract> Contracts = std::move(Units.front().Contracts);
   for (Unit &U : drop_begin(Units)) {
     if (Linker::linkModules(*Result.IR, std::move(U.IR)))
       return failWithDiagnostics(KJIT_ERROR_LINK, Diagnostics);
     Result.Interface.merge(std::move(U.Interface));
+    append_range(Contracts, U.Contracts);
   }
   Result.Interface.Types.seal();
   for (StringRef Name : Wanted.Kernels)
     if (Error E = Result.Interface.checkDefines(Name))
       return E;
+  if (Error E =
+          applyGivenContracts(Wanted.Contracts, Contracts, Result.Interface))
+    return E;
   return Result;
 }

@@ -2,7 +2,9 @@
 
 #include "Frontend/Introspector.h"
 #include "Frontend/Arguments.h"
+#include "Frontend/ContractScope.h"
 #include "Frontend/Declarations.h"
+#include "Frontend/Declarators.h"
 #include "Frontend/DiagnosticCollector.h"
 #include "Frontend/Query.h"
 #include "clang/AST/GlobalDecl.h"
@@ -18,9 +20,10 @@ using namespace clang;
 using namespace kjit;
 
 Introspector::Introspector(Sema &S, CodeGenerator &CodeGen,
-                           const UnitInput &Input, Interface &Out)
-    : S(S), Ctx(S.getASTContext()), CodeGen(CodeGen), Input(Input), Out(Out),
-      Types(Ctx, Out.Types),
+                           ContractPragmas &Pragmas, const UnitInput &Input,
+                           Interface &Out)
+    : S(S), Ctx(S.getASTContext()), CodeGen(CodeGen), Pragmas(Pragmas),
+      Input(Input), Out(Out), Types(Ctx, Out.Types),
       Thunks(Ctx, llvm::formatv("__kjit_thunk_{0}_", Input.Index)) {}
 
 //===----------------------------------------------------------------------===//
@@ -137,10 +140,13 @@ void Introspector::resolveRequests(Parser &P, ArrayRef<std::string> Instances) {
   for (StringRef Name : Input.Wanted.Constants)
     if (Expr *Value = parseQuery(P, Name))
       addConstant(Name, *Value);
+
+  Pragmas.finish(P);
+  for (const GivenContract &Given : Input.Wanted.Contracts)
+    GivenContracts.push_back(SourceContract::read(P, Given.Text));
 }
 
 void Introspector::describe() {
-  llvm::SmallSetVector<FunctionDecl *, 8> Kernels;
   llvm::SmallSetVector<VarDecl *, 8> Variables;
   forEachDeclaration(*Ctx.getTranslationUnitDecl(), [&](NamedDecl &D) {
     if (auto *Var = dyn_cast<VarDecl>(&D)) {
@@ -168,6 +174,7 @@ void Introspector::describe() {
 
   for (FunctionDecl *Function : Kernels)
     addKernel(*Function);
+  checkOtherPragmas();
   for (VarDecl *Var : Variables)
     addVariable(*Var);
   for (FunctionDecl *Function : FunctionConstants.values())
@@ -200,11 +207,48 @@ static std::vector<std::string> extentsOf(const ParmVarDecl &Param) {
   return Extents;
 }
 
+/// A typedef's alignment holds for a pointee, but not for a copy in a call.
+static const kjit::Type &mapPassed(TypeMapper &Types, QualType T) {
+  return Types.map(T->getPointeeType().isNull() ? T.getCanonicalType() : T);
+}
+
+static void describeParams(const FunctionDecl &Function, TypeMapper &Types,
+                           Signature &Sig) {
+  for (const ParmVarDecl *Decl : Function.parameters())
+    Sig.Params.push_back({Decl->getNameAsString(),
+                          &mapPassed(Types, Decl->getType()),
+                          extentsOf(*Decl),
+                          {},
+                          {}});
+  readDeclarators(Function, Sig);
+}
+
+/// A mistake does not wait for the compile that picks its function.
+void Introspector::checkOtherPragmas() {
+  TypeTable Scratch;
+  TypeMapper ScratchTypes(Ctx, Scratch);
+  for (const FunctionDecl *Function : Pragmas.unchecked()) {
+    Signature Sig;
+    Sig.Name = sourceNameOf(*Function);
+    if (!Function->isTemplated())
+      describeParams(*Function, ScratchTypes, Sig);
+    Pragmas.apply(*Function, Sig);
+  }
+}
+
+std::vector<BoundContract> Introspector::bindGivenContracts() const {
+  std::vector<BoundContract> Bound;
+  for (auto [Index, Given, Text] :
+       llvm::enumerate(Input.Wanted.Contracts, GivenContracts))
+    for (auto [Function, Sig] : llvm::zip_equal(Kernels, Out.Kernels))
+      if (Given.Kernel.empty() || Sig.Name.rank(Given.Kernel))
+        Bound.push_back({Index, Sig.Symbol,
+                         Text ? Text->bind(ContractScope(*Function, Sig))
+                              : ContractTokens()});
+  return Bound;
+}
+
 void Introspector::addKernel(FunctionDecl &Function) {
-  // A typedef's alignment holds for a pointee, but not for a copy in a call.
-  auto MapPassed = [&](QualType T) -> const kjit::Type & {
-    return Types.map(T->getPointeeType().isNull() ? T.getCanonicalType() : T);
-  };
   Signature &Sig = Out.Kernels.emplace_back();
   Sig.Name = nameOf(Function);
   Sig.Name.Aliases = Requested.lookup(Function.getCanonicalDecl());
@@ -213,15 +257,15 @@ void Introspector::addKernel(FunctionDecl &Function) {
   });
   Sig.Text = declarationText(Function);
   Sig.Position = positionOf(Ctx.getSourceManager(), Function.getLocation());
-  Sig.Result = &MapPassed(Function.getReturnType());
+  Sig.Result = &mapPassed(Types, Function.getReturnType());
   Sig.IsVariadic = Function.isVariadic();
+  describeParams(Function, Types, Sig);
+  Pragmas.apply(Function, Sig);
   bool IsPlain = Sig.Result->Kind != KJIT_TYPE_OPAQUE;
   bool HasHiddenParams = false;
-  for (const ParmVarDecl *Decl : Function.parameters()) {
-    const kjit::Type &T = MapPassed(Decl->getType());
-    Sig.Params.push_back(
-        {Decl->getNameAsString(), &T, extentsOf(*Decl), {}, {}});
-    IsPlain &= T.Kind != KJIT_TYPE_OPAQUE;
+  for (auto [Decl, Param] :
+       llvm::zip_equal(Function.parameters(), Sig.Params)) {
+    IsPlain &= Param.Ty->Kind != KJIT_TYPE_OPAQUE;
     HasHiddenParams |= Decl->hasAttr<PassObjectSizeAttr>();
   }
   Sig.HasDefaultConvention =

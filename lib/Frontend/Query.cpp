@@ -7,20 +7,25 @@
 
 using namespace clang;
 
-/// Makes the tokens of \p Text, then an end of file, the parser's next ones.
-static void injectTokens(Parser &P, StringRef Text) {
-  Preprocessor &PP = P.getPreprocessor();
+SmallVector<Token, 0> kjit::lexQuery(Preprocessor &PP, StringRef Text) {
   SourceManager &SM = PP.getSourceManager();
   FileID File =
       SM.createFileID(llvm::MemoryBuffer::getMemBufferCopy(Text, "<request>"));
   Lexer Raw(File, SM.getBufferOrFake(File), SM, PP.getLangOpts());
-  SmallVector<Token> Tokens;
+  SmallVector<Token, 0> Tokens;
   do {
     Token &Tok = Tokens.emplace_back();
     Raw.LexFromRawLexer(Tok);
     if (Tok.is(tok::raw_identifier))
       PP.LookUpIdentifierInfo(Tok);
   } while (Tokens.back().isNot(tok::eof));
+  return Tokens;
+}
+
+/// Makes the tokens of \p Text, then an end of file, the parser's next ones.
+static void injectTokens(Parser &P, StringRef Text) {
+  Preprocessor &PP = P.getPreprocessor();
+  SmallVector<Token, 0> Tokens = kjit::lexQuery(PP, Text);
   // A macro call left open takes the first; the parser must still find one.
   Tokens.push_back(Token(Tokens.back()));
 

@@ -6,9 +6,15 @@
 
 namespace clang {
 class Parser;
+class Preprocessor;
+class Token;
 } // namespace clang
 
 namespace kjit {
+
+/// The tokens of \p Text, then an end of file. Macros are not yet expanded.
+llvm::SmallVector<clang::Token, 0> lexQuery(clang::Preprocessor &PP,
+                                            llvm::StringRef Text);
 
 /// Reads \p Text as an expression at the end of the file that \p P has just
 /// parsed, with its macros. Gives null, and no diagnostic, if it is not one.

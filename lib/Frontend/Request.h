@@ -15,12 +15,19 @@ struct SourceFile {
   llvm::StringRef Text;
 };
 
+/// See kjit_contract.
+struct GivenContract {
+  llvm::StringRef Kernel;
+  llvm::StringRef Text;
+};
+
 /// What all sources of a module share. See kjit_compile_options.
 struct Request {
   std::vector<SourceFile> Headers;
   std::vector<llvm::StringRef> Kernels;
   std::vector<llvm::StringRef> Globals;
   std::vector<llvm::StringRef> Constants;
+  std::vector<GivenContract> Contracts;
 };
 
 } // namespace kjit

@@ -82,6 +82,7 @@ static void translate(CompilerInstance &CI, const UnitInput &Input,
   Preprocessor &PP = CI.getPreprocessor();
   disarmPragmas(PP);
   DepthLimit Limit(PP);
+  ContractPragmas Pragmas(PP);
   // Directives and macro arguments nest too, but only the parser's tokens
   // count.
   PP.setPreprocessToken(true);
@@ -90,12 +91,13 @@ static void translate(CompilerInstance &CI, const UnitInput &Input,
     if (std::exchange(Parsed, PP.getTokenCount()) == PP.getTokenCount())
       return;
     Limit.countOperators(Tok);
+    Pragmas.sawToken(Tok);
     Hooks.sawToken(Tok);
   });
   Hooks.beforeParse(CI);
 
   CI.createSema(TU_Complete, /*CompletionConsumer=*/nullptr);
-  Introspector Reader(CI.getSema(), *CodeGen, Input, Result.Interface);
+  Introspector Reader(CI.getSema(), *CodeGen, Pragmas, Input, Result.Interface);
   parse(CI.getSema(), Reader, Hooks);
   PP.setTokenWatcher(nullptr);
   Hooks.afterParse(CI.getASTContext());
@@ -108,6 +110,7 @@ static void translate(CompilerInstance &CI, const UnitInput &Input,
     return;
   Result.IR = CodeGen->ReleaseModule();
   Reader.exportSymbols(*Result.IR);
+  Result.Contracts = Reader.bindGivenContracts();
   keepSourcePositions(*Result.IR, [&](uint64_t Cookie) {
     return positionOf(CI.getSourceManager(),
                       SourceLocation::getFromRawEncoding(Cookie));

@@ -3,7 +3,7 @@
 #define KJIT_LIB_FRONTEND_UNIT_H
 
 #include "Frontend/Driver.h"
-#include "Frontend/Request.h"
+#include "Frontend/GivenContracts.h"
 #include "Signature/Interface.h"
 #include "llvm/IR/Module.h"
 
@@ -46,6 +46,8 @@ struct Unit {
   /// Not optimised; null if there were errors.
   std::unique_ptr<llvm::Module> IR;
   kjit::Interface Interface;
+  /// They are applied once the kernels of all sources are known.
+  std::vector<BoundContract> Contracts;
   CodeGenSettings Settings;
   DiagnosticList Diagnostics;
 

@@ -40,12 +40,11 @@ static std::optional<Op> lookUp(ArrayRef<Operation> Table, StringRef Spelling) {
 
 StringRef Clause::word() const { return ClauseWords[size_t(Kind)]; }
 
-std::vector<std::string> syntax::keywords() {
-  std::vector<std::string> Words(std::begin(ClauseWords),
-                                 std::end(ClauseWords));
-  for (const Operation &Function : Functions)
-    Words.push_back(Function.Spelling.str());
-  return Words;
+ArrayRef<StringLiteral> syntax::clauseNames() { return ClauseWords; }
+
+SmallVector<StringRef, 3> syntax::functionNames() {
+  return SmallVector<StringRef, 3>(
+      map_range(Functions, std::mem_fn(&Operation::Spelling)));
 }
 
 static bool divides(Op Kind) {
@@ -182,8 +181,7 @@ void Parser::parseClause() {
   const ContractToken &Word = next();
   const auto *Known = find(ClauseWords, Word.Text);
   if (Known == std::end(ClauseWords)) {
-    std::vector<std::string> Words = keywords();
-    Words.resize(std::size(ClauseWords));
+    std::vector<std::string> Words(clauseNames().begin(), clauseNames().end());
     std::string Hint = suggestFor(Word.Text, Words);
     if (Hint.empty())
       Hint = "; the clauses are " + join(Words, ", ");

@@ -63,8 +63,8 @@ struct Clause {
   llvm::StringRef word() const;
 };
 
-/// The names of the clauses and the functions.
-std::vector<std::string> keywords();
+llvm::ArrayRef<llvm::StringLiteral> clauseNames();
+llvm::SmallVector<llvm::StringRef, 3> functionNames();
 
 /// Folds constants. The error is a ContractMistake.
 llvm::Expected<std::vector<Clause>> parse(llvm::ArrayRef<ContractToken> Tokens);

@@ -41,6 +41,19 @@ typedef struct kjit_symbol {
   void *address;
 } kjit_symbol;
 
+/**
+ * Clauses that override a kernel's pragmas. The text sees the macros and
+ * constants as they stand at the end of the kernel's source.
+ */
+typedef struct kjit_contract {
+  /**
+   * A name stands for all of its overloads and instances. NULL is every kernel
+   * that the text fits, of which there must be one.
+   */
+  const char *kernel;
+  const char *text;
+} kjit_contract;
+
 /** How far a compile goes. Only a callable module is linked and loaded. */
 typedef enum kjit_output {
   KJIT_OUTPUT_CALLABLE = 0,
@@ -85,6 +98,9 @@ typedef struct kjit_compile_options {
   /** CPU modules to link against. The new module keeps them alive. */
   kjit_module *const *imports;
   size_t num_imports;
+  /** A later one overrides an earlier one, clause by clause. */
+  const kjit_contract *contracts;
+  size_t num_contracts;
 } kjit_compile_options;
 
 /**

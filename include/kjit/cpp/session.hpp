@@ -24,6 +24,12 @@ struct Symbol {
   void *address;
 };
 
+/// See kjit_contract.
+struct Contract {
+  std::string kernel;
+  std::string text;
+};
+
 /// See kjit_compile_options. An empty string is a default.
 struct CompileOptions {
   std::string device;
@@ -37,6 +43,9 @@ struct CompileOptions {
   std::vector<std::string> constants;
   std::vector<Symbol> symbols;
   std::vector<Module> imports;
+  /// For every kernel that it fits. `contracts` override it.
+  std::string contract;
+  std::vector<Contract> contracts;
 };
 
 /// See kjit_device_info.
@@ -52,6 +61,9 @@ inline const char *toC(const std::string &text) { return text.c_str(); }
 inline kjit_module *toC(const Module &module) { return module.handle(); }
 inline kjit_symbol toC(const Symbol &symbol) {
   return {symbol.name.c_str(), symbol.address};
+}
+inline kjit_contract toC(const Contract &contract) {
+  return {contract.kernel.c_str(), contract.text.c_str()};
 }
 inline kjit_source toC(const Source &source) {
   return {source.name.c_str(), source.text.data(), source.text.size()};
@@ -120,6 +132,9 @@ private:
     const auto constants = detail::toC(options.constants);
     const auto symbols = detail::toC(options.symbols);
     const auto imports = detail::toC(options.imports);
+    auto contracts = detail::toC(options.contracts);
+    if (!options.contract.empty())
+      contracts.insert(contracts.begin(), {nullptr, options.contract.c_str()});
     // clang-format off
     const kjit_compile_options c = {
         sizeof c,
@@ -131,7 +146,8 @@ private:
         globals.data(),   globals.size(),
         constants.data(), constants.size(),
         symbols.data(),   symbols.size(),
-        imports.data(),   imports.size()};
+        imports.data(),   imports.size(),
+        contracts.data(), contracts.size()};
     // clang-format on
     kjit_module *module = nullptr;
     check(kjit_compile(handle(), sources, count, &c, &module));
