@@ -23,6 +23,7 @@ target_link_libraries(kjitSimulatedCUDA PUBLIC kjitBackend GTest::gtest)
 kjit_add_test(CoreTests
   Invoke/GeometryTest.cpp
   Invoke/QuickCheckTest.cpp
+  Signature/ContractTest.cpp
   Signature/SourceNameTest.cpp
   USES kjitInvoke kjitSimulatedCUDA)
 
