@@ -293,6 +293,7 @@ TEST_F(ContractTest, AMutantIsRefusedOrReadsBack) {
       "out(p->v[p->dims[1] % 7][]) alloc(y[ceil_div(q, 0x10)]) optional(x) "
       "strides(a: s, _) offset(a: (o - 1) / 2) shape_of(x: dims) "
       "local(tile[9223372036854775807]) size(n, q) block(32) shared(count)");
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 Random(1);
   unsigned Accepted = 0;
   for (unsigned Round = 0; Round != 3000; ++Round) {
@@ -300,7 +301,7 @@ TEST_F(ContractTest, AMutantIsRefusedOrReadsBack) {
     for (unsigned Edits = 1 + Random() % 2; Edits--;) {
       std::string &Victim = Tokens[Random() % Tokens.size()].Text;
       const std::string &Other = Seed[Random() % Seed.size()].Text;
-      std::string Choices[] = {"", Other, Other + " " + Victim,
+      std::string Choices[] = {"", Other, (Other + " ").append(Victim),
                                Victim + char(Random())};
       Victim = Choices[Random() % std::size(Choices)];
     }
