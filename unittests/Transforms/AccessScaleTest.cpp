@@ -23,11 +23,14 @@ TEST(AccessAtScale, ThousandsOfParameters) {
 }
 
 TEST(AccessAtScale, ThousandsOfConstantIndices) {
-  for (unsigned Count : {900, 5000})
+  for (unsigned Count : {250, 5000})
     EXPECT_THAT(
-        accessesIn({"void k(float *a, float *b, float *c, float *d) {" +
-                    repeat(Count, "c[{0}] = d[{0}] = a[{0}] * b[{1}];") + "}"}),
-        ElementsAre("r r w w"));
+        accessesIn(
+            {"void k(" + repeat(5, "float *a{0}, float *b{0}, ") + "int n) {" +
+             repeat(Count, "b0[{0}] = b1[{0}] = b2[{0}] = b3[{0}] = b4[{0}] ="
+                           "a0[{0}] + a1[{0}] + a2[{0}] + a3[{0}] + a4[{1}];") +
+             "}"}),
+        ElementsAre("r w r w r w r w r w"));
 }
 
 TEST(AccessAtScale, ExponentiallyManyCallPaths) {

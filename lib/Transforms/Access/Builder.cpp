@@ -29,6 +29,7 @@ public:
 
   void run();
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   Ref visitAllocaInst(AllocaInst &) { return G.create(); }
   Ref visitLoadInst(LoadInst &I);
   Ref visitStoreInst(StoreInst &I);
@@ -53,6 +54,7 @@ public:
   Ref visitReturnInst(ReturnInst &I);
   Ref visitCallBase(CallBase &Call);
   Ref visitInstruction(Instruction &I);
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
   uint64_t sizeOf(Type *T) const {

@@ -9,7 +9,7 @@ using namespace kjit::flow;
 using namespace llvm;
 
 /// An object with more fields than this is taken as a single one.
-static constexpr size_t MaxFields = 1024;
+static constexpr size_t MaxFields = 256;
 /// So is one with offsets this large, whose sums could overflow.
 static constexpr uint64_t MaxExtent = uint64_t(1) << 40;
 
