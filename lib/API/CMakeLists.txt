@@ -1,5 +1,6 @@
 kjit_add_library(kjitAPI
   Array.cpp
+  Call.cpp
   Device.cpp
   Kernel.cpp
   Module.cpp

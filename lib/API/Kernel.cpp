@@ -1,70 +1,95 @@
-//===- Kernel.cpp - Kernels in the C ABI ----------------------------------===//
+//===- Kernel.cpp - Kernels and their contracts in the C ABI --------------===//
 
 #include "API/Module.h"
 
 using namespace kjit;
 using namespace llvm;
 
+kjit_status kjit::deriveKernel(const kjit_kernel &From, Expected<Invoker> Made,
+                               kjit_kernel **Out) {
+  if (!Made)
+    return report(Made.takeError());
+  *Out = new kjit_kernel{std::move(*Made), From.Owner,
+                         std::make_unique<std::atomic<size_t>>(0)};
+  kjit_kernel_retain(*Out);
+  return KJIT_OK;
+}
+
 void kjit_kernel_retain(kjit_kernel *Kernel) {
-  if (Kernel)
-    Kernel->Owner->Retain();
+  if (!Kernel)
+    return;
+  Kernel->Owner->Retain();
+  if (Kernel->References)
+    ++*Kernel->References;
 }
 
 void kjit_kernel_release(kjit_kernel *Kernel) {
-  if (Kernel)
-    Kernel->Owner->Release();
+  if (!Kernel)
+    return;
+  kjit_module *Owner = Kernel->Owner;
+  if (Kernel->References && !--*Kernel->References)
+    delete Kernel;
+  Owner->Release();
+}
+
+static const Signature &signatureOf(const kjit_kernel *Kernel) {
+  static const Signature Empty;
+  return Kernel ? Kernel->Call.callee().Sig : Empty;
 }
 
 const char *kjit_kernel_name(const kjit_kernel *Kernel) {
-  return Kernel ? Kernel->Call.signature().Name.Qualified.c_str() : "";
+  return signatureOf(Kernel).Name.Qualified.c_str();
 }
 
 const char *kjit_kernel_signature(const kjit_kernel *Kernel) {
-  return Kernel ? Kernel->Call.signature().Text.c_str() : "";
+  return signatureOf(Kernel).Text.c_str();
 }
 
 const kjit_type *kjit_kernel_return_type(const kjit_kernel *Kernel) {
-  return Kernel ? wrap(Kernel->Call.signature().Result) : nullptr;
+  return Kernel ? wrap(Kernel->Call.callee().Sig.Result) : nullptr;
 }
 
 size_t kjit_kernel_num_params(const kjit_kernel *Kernel) {
-  return Kernel ? Kernel->Call.signature().Params.size() : 0;
+  return signatureOf(Kernel).Params.size();
 }
 
 const kjit_param *kjit_kernel_param(const kjit_kernel *Kernel, size_t Index) {
-  return Kernel ? wrap(itemAt(Kernel->Call.signature().Params, Index))
-                : nullptr;
+  if (Index >= kjit_kernel_num_params(Kernel))
+    return nullptr;
+  return wrap(&Kernel->Call.callee().Operands[Index]);
 }
 
-/// Out of line, to keep the quick path's frame small.
-LLVM_ATTRIBUTE_NOINLINE static kjit_status callInFull(const kjit_kernel &Kernel,
-                                                      ArrayRef<kjit_arg> Args,
-                                                      const kjit_launch *Launch,
-                                                      ResultSlot Result) {
-  kjit_launch How;
-  if (Error E = readSized(How, Launch, "kjit_launch"))
-    return report(std::move(E));
-  return report(Kernel.Call.call(Args, How, Result));
+kjit_status kjit_kernel_find_param(const kjit_kernel *Kernel, const char *Name,
+                                   const kjit_param **Out) {
+  KJIT_REQUIRE(Kernel, Name, Out);
+  const Callee &K = Kernel->Call.callee();
+  Expected<Path> Found = Path::resolve(K.Sig, Name);
+  if (!Found)
+    return report(fail(KJIT_ERROR_USAGE, "in '{0}', {1}", K.Sig.Name.Qualified,
+                       toString(Found.takeError())));
+  std::optional<unsigned> Index = K.find(Found->Name);
+  *Out = Index ? wrap(&K.Operands[*Index]) : nullptr;
+  return KJIT_OK;
 }
 
-kjit_status kjit_kernel_call(const kjit_kernel *Kernel, const kjit_arg *Args,
-                             size_t NumArgs, const kjit_launch *Launch,
-                             const kjit_dtype *ResultType, void *Result) {
-  if (!Kernel || (NumArgs && !Args))
-    return reportNull(__func__, "kernel, args");
-  if (!Launch && Kernel->Call.tryQuickCall(Args, NumArgs, {ResultType, Result}))
-    return KJIT_OK;
-  return callInFull(*Kernel, {Args, NumArgs}, Launch, {ResultType, Result});
+const char *kjit_kernel_contract(const kjit_kernel *Kernel) {
+  return Kernel ? Kernel->Call.callee().ContractText.c_str() : "";
+}
+
+kjit_status kjit_kernel_with_contract(const kjit_kernel *Kernel,
+                                      const char *Text, kjit_kernel **Out) {
+  KJIT_REQUIRE(Kernel, Text, Out);
+  return deriveKernel(*Kernel, Kernel->Call.withContract(Text), Out);
 }
 
 kjit_status kjit_kernel_address(const kjit_kernel *Kernel,
                                 const kjit_dtype *Type, void **Out) {
   KJIT_REQUIRE(Kernel, Out);
-  return report(Kernel->Call.address(Type), Out);
+  return report(Kernel->Call.callee().address(Type), Out);
 }
 
 kjit_status kjit_kernel_refuse(const kjit_kernel *Kernel, size_t Index,
                                const char *Reason) {
   KJIT_REQUIRE(Kernel, Reason);
-  return report(Kernel->Call.refuse(Index, Reason));
+  return report(Kernel->Call.callee().refuse(Index, Reason));
 }

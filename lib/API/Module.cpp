@@ -14,23 +14,24 @@ kjit_module::create(Artifact Compiled, std::shared_ptr<LoadedImage> Image,
   M->Warnings.List = std::move(Compiled.Warnings);
   if (!Image)
     M->Text = std::move(Compiled.Image);
-  DeviceContext *Memory =
-      Image && !Image->context().isHost() ? &Image->context() : nullptr;
+  DeviceContext *Context = Image ? &Image->context() : nullptr;
 
+  M->Entries.resize(M->API.Kernels.size());
   M->Kernels.reserve(M->API.Kernels.size());
-  for (const Signature &Sig : M->API.Kernels) {
-    EntryPoint Entry;
+  for (auto [Sig, Entry] : zip_equal(M->API.Kernels, M->Entries)) {
     if (Image)
       if (Error E = Image->entryPoint(Sig).moveInto(Entry))
         return E;
-    M->Kernels.push_back({Invoker(Sig, std::move(Entry), Memory), M.get()});
+    M->Kernels.push_back(
+        {Invoker(makeIntrusiveRefCnt<Callee>(Sig, Entry, Context)), M.get(),
+         nullptr});
   }
   for (const Variable &Var : M->API.Variables) {
     void *Address = nullptr;
     if (Image && !Var.Symbol.empty())
       if (Error E = Image->variable(Var.Symbol).moveInto(Address))
         return E;
-    M->Globals.push_back({VariableAccess(Var, Address, Memory)});
+    M->Globals.push_back({VariableAccess(Var, Address, Context)});
   }
   M->Image = std::move(Image);
   return M;

@@ -10,8 +10,10 @@
 
 struct kjit_kernel {
   kjit::Invoker Call;
-  /// A reference to a kernel is one to its module.
+  /// A reference to a kernel is one to its module too.
   kjit_module *Owner;
+  /// Only for one that is made from another, and so is not in Owner's list.
+  std::unique_ptr<std::atomic<size_t>> References;
 };
 
 struct kjit_global {
@@ -31,13 +33,20 @@ struct kjit_module : llvm::ThreadSafeRefCountedBase<kjit_module> {
   kjit_diagnostics Warnings;
   std::shared_ptr<kjit::LoadedImage> Image;
   /// One for each entry of API's lists.
+  std::vector<kjit::EntryPoint> Entries;
   std::vector<kjit_kernel> Kernels;
   std::vector<kjit_global> Globals;
 };
 
 namespace kjit {
 
-KJIT_DEFINE_HANDLE(Param, kjit_param)
+KJIT_DEFINE_HANDLE(Operand, kjit_param)
+KJIT_DEFINE_HANDLE(CallResult, kjit_result)
+KJIT_DEFINE_HANDLE(Explanation, kjit_plan)
+
+/// Gives the caller \p Made, as a new kernel of \p From's module.
+kjit_status deriveKernel(const kjit_kernel &From, llvm::Expected<Invoker> Made,
+                         kjit_kernel **Out);
 
 /// The address of an item, or null if \p Index is out of range.
 template <typename T>

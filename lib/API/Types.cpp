@@ -12,7 +12,7 @@ template <typename Handle> static const auto &view(const Handle *H) {
 }
 
 const char *kjit_param_name(const kjit_param *P) {
-  return view(P).Name.c_str();
+  return view(P).IsUnnamed ? "" : view(P).Name.c_str();
 }
 
 const kjit_type *kjit_param_type(const kjit_param *P) {
@@ -20,14 +20,31 @@ const kjit_type *kjit_param_type(const kjit_param *P) {
 }
 
 kjit_direction kjit_param_direction(const kjit_param *P) {
-  return P ? view(P).direction() : KJIT_DIRECTION_NONE;
+  return view(P).Use.Direction;
+}
+
+uint32_t kjit_param_flags(const kjit_param *P) {
+  const Operand &O = view(P);
+  return (O.Use.IsStated ? KJIT_PARAM_STATED : 0) |
+         (O.HasShape ? KJIT_PARAM_SHAPED : 0) |
+         (O.IsMinimum ? KJIT_PARAM_MINIMUM : 0) |
+         (O.IsSolvable || O.IsFilled ? KJIT_PARAM_INFERRED : 0) |
+         (O.IsAllocatable ? KJIT_PARAM_ALLOCATED : 0) |
+         (O.IsOptional ? KJIT_PARAM_OPTIONAL : 0);
 }
 
 size_t kjit_param_rank(const kjit_param *P) { return view(P).Extents.size(); }
 
+static const char *textOf(const Term *T) {
+  return T ? T->str().c_str() : nullptr;
+}
+
 const char *kjit_param_extent(const kjit_param *P, size_t Axis) {
-  const std::string *Extent = itemAt(view(P).Extents, Axis);
-  return Extent ? Extent->c_str() : nullptr;
+  return textOf(itemAt(view(P).Extents, Axis));
+}
+
+const char *kjit_param_stride(const kjit_param *P, size_t Axis) {
+  return textOf(itemAt(view(P).Strides, Axis));
 }
 
 kjit_type_kind kjit_type_get_kind(const kjit_type *T) { return view(T).Kind; }

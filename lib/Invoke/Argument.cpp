@@ -3,22 +3,24 @@
 #include "Invoke/Argument.h"
 #include "Invoke/Number.h"
 #include "Invoke/NumberText.h"
+#include "Memory/Array.h"
+#include "Memory/ArrayArg.h"
 #include "Signature/DType.h"
 #include "Support/Error.h"
-#include "llvm/Support/MathExtras.h"
+#include "Support/Handles.h"
 
 using namespace kjit;
 using namespace llvm;
-
-static bool isArray(const kjit_arg &Arg) {
-  return Arg.kind == KJIT_ARG_HOST_ARRAY || Arg.kind == KJIT_ARG_DEVICE_ARRAY;
-}
 
 static const void *bytesOf(const kjit_arg &Value) {
   return Value.kind == KJIT_ARG_VALUE ? &Value.value : Value.value.pointer;
 }
 
 static std::string describe(const kjit_arg &Arg) {
+  if (Arg.kind == KJIT_ARG_ARRAY)
+    return describe(contentsOf(Arg));
+  if (Arg.kind == KJIT_ARG_LIST || Arg.kind == KJIT_ARG_OMITTED)
+    return Arg.kind == KJIT_ARG_LIST ? "a list" : "nothing";
   if (Arg.kind == KJIT_ARG_POINTER)
     return Arg.value.pointer ? "'" + spell(Arg.type) + " *'" : "a null pointer";
   if (isArray(Arg))
@@ -35,21 +37,38 @@ Error kjit::validate(const kjit_arg &Arg) {
   auto Refuse = [](const char *Reason) {
     return fail(KJIT_ERROR_ARGUMENT, "{0}", Reason);
   };
-  if (Arg.kind > KJIT_ARG_POINTER || Arg.rank)
+  if (Arg.kind > KJIT_ARG_OMITTED)
     return Refuse("the kjit_arg is of no known kind");
   if (Arg.kind == KJIT_ARG_VALUE && Arg.type.size > sizeof(Arg.value))
     return Refuse("a KJIT_ARG_VALUE holds at most 8 bytes");
   if (Arg.kind == KJIT_ARG_VALUE_AT && !Arg.value.pointer)
     return Refuse("the value's address is null");
-  if (!isArray(Arg) || !Arg.count)
-    return Error::success();
-  if (!Arg.value.pointer)
-    return Refuse("the array has elements and a null address");
-  if (!Arg.type.size)
-    return Refuse("the array's elements have no size");
-  if (Arg.count > PTRDIFF_MAX / Arg.type.size)
-    return Refuse("the array is larger than any memory");
-  return Error::success();
+  if (Arg.kind == KJIT_ARG_ARRAY && !Arg.value.pointer)
+    return Refuse("the kjit_array is null");
+  if (Arg.kind == KJIT_ARG_LIST && Arg.count && !Arg.value.pointer)
+    return Refuse("the list has rows and a null address");
+  if (Arg.kind == KJIT_ARG_OMITTED && Arg.rank)
+    return validateShape(kjit_arg_shaped(
+        kjit_arg_array(kjit_dtype_of(KJIT_TYPE_CHAR, 1), nullptr, 0), Arg.rank,
+        Arg.shape, nullptr));
+  return isArray(Arg) ? validateArray(Arg) : Error::success();
+}
+
+const kjit_arg &kjit::contentsOf(const kjit_arg &Arg) {
+  if (Arg.kind != KJIT_ARG_ARRAY)
+    return Arg;
+  return unwrap(static_cast<const kjit_array *>(Arg.value.pointer))->asArg();
+}
+
+Expected<kjit_arg> kjit::flatten(const kjit_arg &Arg) {
+  kjit_arg Flat = contentsOf(Arg);
+  if (!isArray(Flat))
+    return Flat;
+  ArgLayout L(Flat);
+  if (!L.isContiguous())
+    return fail(KJIT_ERROR_ARGUMENT, "got an array that is not contiguous");
+  return kjit_arg_of(kjit_arg_kind(Flat.kind), Flat.type, Flat.value.pointer,
+                     L.count());
 }
 
 kjit_arg kjit::unwrapPointer(const kjit_arg &Arg) {
@@ -77,45 +96,24 @@ static bool spellsOut(const Type &T, const kjit_arg &Array) {
 Error kjit::storeValue(const Type &T, const kjit_arg &Arg, void *Out) {
   if (isValue(Arg))
     return convertValue(T.DType, Out, Arg.type, bytesOf(Arg));
-  if (Arg.kind != KJIT_ARG_HOST_ARRAY || !spellsOut(T, Arg))
+  Expected<kjit_arg> Flat = flatten(Arg);
+  if (!Flat)
+    return Flat.takeError();
+  if (Flat->kind != KJIT_ARG_HOST_ARRAY || !spellsOut(T, *Flat))
     return fail(KJIT_ERROR_ARGUMENT, "got {0}", describe(Arg));
   std::memset(Out, 0, T.Size);
-  std::memcpy(Out, Arg.value.pointer, Arg.count * Arg.type.size);
+  std::memcpy(Out, Flat->value.pointer, Flat->count * Flat->type.size);
   return Error::success();
 }
 
-Error kjit::checkAlignment(const Type &T, const void *Address) {
-  if (reinterpret_cast<uintptr_t>(Address) % T.Element->Align == 0)
-    return Error::success();
+Error kjit::misaligned(const Type &T, const void *Address) {
   return fail(KJIT_ERROR_ARGUMENT,
               "the address {0} is not aligned to {1} bytes", Address,
               T.Element->Align);
 }
 
-static Error checkLocation(const kjit_arg &Arg, DeviceContext *Memory) {
-  if (!Memory && Arg.kind == KJIT_ARG_DEVICE_ARRAY)
-    return fail(KJIT_ERROR_ARGUMENT,
-                "got an array on a GPU, and this module is on the CPU");
-  if (Memory && Arg.kind == KJIT_ARG_POINTER &&
-      !Memory->isReachable(Arg.value.pointer))
-    return fail(KJIT_ERROR_ARGUMENT,
-                "got a pointer to memory that the GPU cannot reach\nnote: to "
-                "have host memory copied, pass an array with its length");
-  return Error::success();
-}
-
-Error kjit::checkPointer(const Type &T, const kjit_arg &Arg,
-                         DeviceContext *Memory) {
+Error kjit::checkPointee(const Type &T, const kjit_arg &Arg, bool IsWritten) {
   const Type &Element = T.Element->stripArrays();
-  if (isValue(Arg))
-    return fail(KJIT_ERROR_ARGUMENT, "got {0}, not {1}", describe(Arg),
-                T.isDataPointer() ? "an array or a pointer" : "a function");
-  bool IsNull = Arg.kind == KJIT_ARG_POINTER && !Arg.value.pointer;
-  if (IsNull && T.isReference())
-    return fail(KJIT_ERROR_ARGUMENT, "got a null pointer");
-  if (IsNull && Arg.type.kind == KJIT_TYPE_VOID)
-    return Error::success();
-
   // A std::array can stand for a row.
   bool IsRow = T.Element->Kind == KJIT_TYPE_ARRAY && Arg.type.num_parts &&
                sameLayout(T.Element->DType, Arg.type);
@@ -124,23 +122,27 @@ Error kjit::checkPointer(const Type &T, const kjit_arg &Arg,
                 Element.Kind == KJIT_TYPE_STRUCT
                     ? ", not of '" + spell(Element.DType) + "'"
                     : "");
-  if (T.isDataPointer() && !Element.isConst() &&
-      (Arg.type.flags & KJIT_DTYPE_CONST))
+  if (IsWritten && (Arg.type.flags & KJIT_DTYPE_CONST))
     return fail(KJIT_ERROR_ARGUMENT, "got {0}, which is read-only",
                 describe(Arg));
-  if (isArray(Arg) && Element.Size) {
-    uint64_t Bytes = Arg.count * Arg.type.size;
-    if (Bytes % Element.Size || (T.isReference() && Bytes < T.Element->Size))
-      return fail(
-          KJIT_ERROR_ARGUMENT,
-          "got {0} elements of '{1}', which do not make up a whole '{2}'",
-          Arg.count, spell(Arg.type), T.Element->Name);
-  }
-  if (IsNull)
+  return Error::success();
+}
+
+Error kjit::checkPointer(const Type &T, const kjit_arg &Arg, bool IsWritten,
+                         DeviceContext &Device) {
+  if (Arg.kind != KJIT_ARG_POINTER)
+    return fail(KJIT_ERROR_ARGUMENT, "got {0}, not {1}", describe(Arg),
+                T.isDataPointer() ? "an array or a pointer" : "a function");
+  void *Address = Arg.value.pointer;
+  if (!Address && T.isReference())
+    return fail(KJIT_ERROR_ARGUMENT, "got a null pointer");
+  if (!Address && Arg.type.kind == KJIT_TYPE_VOID)
     return Error::success();
-  if (Error E = checkLocation(Arg, Memory))
+  if (Error E = checkPointee(T, Arg, IsWritten))
     return E;
-  if (Memory && Arg.kind == KJIT_ARG_HOST_ARRAY)
-    return Error::success();
-  return checkAlignment(T, Arg.value.pointer);
+  if (Address && !Device.isHost() && !Device.isReachable(Address))
+    return fail(KJIT_ERROR_ARGUMENT,
+                "got a pointer to memory that the GPU cannot reach\nnote: to "
+                "have host memory copied, pass an array with its length");
+  return isAligned(T, Address) ? Error::success() : misaligned(T, Address);
 }

@@ -17,6 +17,20 @@ inline bool isValue(const kjit_arg &Arg) {
   return Arg.kind == KJIT_ARG_VALUE || Arg.kind == KJIT_ARG_VALUE_AT;
 }
 
+inline bool isArray(const kjit_arg &Arg) {
+  return Arg.kind == KJIT_ARG_HOST_ARRAY || Arg.kind == KJIT_ARG_DEVICE_ARRAY;
+}
+
+inline llvm::ArrayRef<kjit_arg> rowsOf(const kjit_arg &List) {
+  return {static_cast<const kjit_arg *>(List.value.pointer), List.count};
+}
+
+/// The host or device array behind a KJIT_ARG_ARRAY; any other argument itself.
+const kjit_arg &contentsOf(const kjit_arg &Arg);
+
+/// The same, but an array has only a count. It must be contiguous.
+llvm::Expected<kjit_arg> flatten(const kjit_arg &Arg);
+
 /// A pointer that is given as a value, as one that a kernel returned is,
 /// becomes a KJIT_ARG_POINTER. Any other argument stays as it is.
 kjit_arg unwrapPointer(const kjit_arg &Arg);
@@ -24,14 +38,19 @@ kjit_arg unwrapPointer(const kjit_arg &Arg);
 /// Converts \p Arg to a \p T, which is not a pointer, at \p Out.
 llvm::Error storeValue(const Type &T, const kjit_arg &Arg, void *Out);
 
-/// Checks that \p Arg is an array or pointer that the pointer type \p T can
-/// take. \p Memory is that of the device, or null on the CPU. The alignment of
-/// a host array for a GPU is left to whoever copies it.
-llvm::Error checkPointer(const Type &T, const kjit_arg &Arg,
-                         DeviceContext *Memory);
+// In the rest, \p T is a pointer type.
 
-/// Checks that \p Address is aligned for what \p T points to.
-llvm::Error checkAlignment(const Type &T, const void *Address);
+/// Checks the type of an array's elements, or of a pointer's pointee.
+llvm::Error checkPointee(const Type &T, const kjit_arg &Arg, bool IsWritten);
+
+/// Checks that \p Arg is a bare pointer that a \p T on \p Device can take.
+llvm::Error checkPointer(const Type &T, const kjit_arg &Arg, bool IsWritten,
+                         DeviceContext &Device);
+
+inline bool isAligned(const Type &T, const void *Address) {
+  return !(reinterpret_cast<uintptr_t>(Address) & (T.Element->Align - 1));
+}
+llvm::Error misaligned(const Type &T, const void *Address);
 
 } // namespace kjit
 

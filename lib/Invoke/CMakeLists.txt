@@ -1,10 +1,28 @@
 kjit_add_library(kjitInvoke
+  Aliasing.cpp
   Argument.cpp
+  ArrayChecks.cpp
+  Binding.cpp
+  BoundArguments.cpp
+  Call.cpp
+  Callee.cpp
+  Equations.cpp
+  Execution.cpp
+  Explanation.cpp
   Geometry.cpp
+  Inference.cpp
   Invoker.cpp
+  Layouts.cpp
   Number.cpp
   NumberText.cpp
+  Operand.cpp
+  Outputs.cpp
+  Parts.cpp
+  Pointers.cpp
+  QuickCall.cpp
   QuickCheck.cpp
+  RowTables.cpp
   Staging.cpp
+  Term.cpp
   VariableAccess.cpp
   USES kjitMemory)

@@ -1,6 +1,7 @@
 //===- Geometry.cpp - From a kjit_launch to a grid of blocks --------------===//
 
 #include "Invoke/Geometry.h"
+#include "Invoke/Inference.h"
 #include "Support/Error.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -68,6 +69,10 @@ Expected<Geometry> kjit::resolveGeometry(const kjit_launch &Launch,
   if (Error E = Launch.grid.rank ? checkDims(Launch.grid, "grid", 0)
                                  : checkDims(Launch.size, "size", 0))
     return E;
+  // A block that follows from an empty size may be empty too.
+  const kjit_dims &Whole = Launch.grid.rank ? Launch.grid : Launch.size;
+  if (is_contained(ArrayRef(Whole.extent, Whole.rank), 0))
+    return Geometry{{0, 0, 0}};
   if (Error E = checkDims(Launch.block, "block", 1))
     return E;
   if (Launch.shared > Limits.MaxSharedBytes)
@@ -102,4 +107,45 @@ Expected<Geometry> kjit::resolveGeometry(const kjit_launch &Launch,
                 "the block has {0} threads; this kernel's limit is {1}",
                 Threads, Limits.MaxThreads);
   return G;
+}
+
+Error kjit::chooseGeometry(Call &C) {
+  SmallVector<unsigned, 4> Unknown;
+  auto Evaluate = [&](const Term &T, int64_t &Out) -> Error {
+    Expected<std::optional<int64_t>> Value = C.Integers.evaluate(T);
+    if (!Value)
+      return Value.takeError();
+    if (!*Value)
+      C.Integers.findUnknown(T, Unknown);
+    Out = Value->value_or(0);
+    return Error::success();
+  };
+
+  kjit_launch Launch = C.How;
+  bool HasExtent = Launch.grid.rank || Launch.size.rank;
+  for (auto [Dims, Terms, IsGiven] :
+       {std::tuple(&Launch.grid, &C.K.Grid, HasExtent),
+        std::tuple(&Launch.size, &C.K.Size, HasExtent),
+        std::tuple(&Launch.block, &C.K.Block, Launch.block.rank != 0)})
+    if (!IsGiven)
+      for (const Term &T : *Terms)
+        if (Error E = Evaluate(T, Dims->extent[Dims->rank++]))
+          return C.K.refuse(std::move(E));
+  if (C.K.Shared && !Launch.shared &&
+      !(Launch.flags & KJIT_LAUNCH_SETS_SHARED)) {
+    int64_t Bytes = 0;
+    if (Error E = Evaluate(*C.K.Shared, Bytes))
+      return C.K.refuse(std::move(E));
+    if (Bytes < 0)
+      return C.K.refuse(formatv("{0}then its shared memory, {1}, is {2} bytes",
+                                C.Integers.premises(*C.K.Shared),
+                                C.K.Shared->str(), Bytes));
+    Launch.shared = Bytes;
+  }
+  if (!Unknown.empty())
+    return askFor(C, Unknown);
+  if (Error E = resolveGeometry(Launch, C.K.Entry.Launch->limits())
+                    .moveInto(C.Launch))
+    return C.K.refuse(std::move(E));
+  return Error::success();
 }

@@ -7,9 +7,14 @@
 
 namespace kjit {
 
+struct Call;
+
 /// Chooses the block if \p Launch has none, and checks each of \p Limits.
 llvm::Expected<Geometry> resolveGeometry(const kjit_launch &Launch,
                                          const LaunchLimits &Limits);
+
+/// Sets Call::Launch, from the call's launch and else from the contract.
+llvm::Error chooseGeometry(Call &C);
 
 } // namespace kjit
 

@@ -66,6 +66,23 @@ Integer Integer::load(const kjit_dtype &T, const void *In) {
   return {Value < 0 ? -UInt128(Value) : UInt128(Value), Value < 0};
 }
 
+std::optional<int64_t> kjit::loadInt64(const kjit_dtype &T, const void *In) {
+  if (T.kind == KJIT_TYPE_INT && T.size == 4 && !T.bits)
+    return int32_t(support::endian::read32le(In));
+  Integer Value = Integer::load(T, In);
+  if (Value.Magnitude > UInt128(INT64_MAX) + Value.IsNegative)
+    return std::nullopt;
+  return Value.IsNegative ? -Value.Magnitude : Value.Magnitude;
+}
+
+bool kjit::storeInt64(const kjit_dtype &T, void *Out, int64_t Value) {
+  if (T.size == 4 && !T.bits && isUInt<31>(Value)) {
+    support::endian::write32le(Out, Value);
+    return true;
+  }
+  return Integer{AbsoluteValue(Value), Value < 0}.store(T, Out);
+}
+
 bool Integer::store(const kjit_dtype &T, void *Out) const {
   if (Magnitude > (IsNegative ? smallest(T) : largest(T)).Magnitude)
     return false;

@@ -26,6 +26,11 @@ struct Integer {
   std::string str() const;
 };
 
+/// Gives nothing if the integer at \p In does not fit.
+std::optional<int64_t> loadInt64(const kjit_dtype &T, const void *In);
+/// Returns false, and stores nothing, if \p Value does not fit.
+bool storeInt64(const kjit_dtype &T, void *Out, int64_t Value);
+
 const llvm::fltSemantics &semanticsOf(const kjit_dtype &T);
 llvm::APFloat loadReal(const kjit_dtype &T, const void *In);
 void storeReal(const kjit_dtype &T, void *Out, const llvm::APFloat &Value);

@@ -6,7 +6,7 @@
 
 using namespace kjit;
 
-QuickCheck::QuickCheck(const Type &Param, bool IsOnGPU) {
+QuickCheck::QuickCheck(const Type &Param, bool IsWritten) {
   bool IsPointer = Param.isDataPointer() && !Param.isReference();
   const Type &T = IsPointer ? Param.Element->stripArrays() : Param;
   if (!isNumber(T.DType) || T.DType.bits || (!IsPointer && T.Size > 8))
@@ -17,15 +17,14 @@ QuickCheck::QuickCheck(const Type &Param, bool IsOnGPU) {
         std::min<uint64_t>(Integer::largest(T.DType).Magnitude, INT64_MAX - 1) +
         1;
 
-  // A const argument needs a const pointee; a value is only ever read.
+  // A const argument must not be written; a value is only ever read.
   kjit_dtype Flag{};
   Flag.flags = KJIT_DTYPE_CONST;
-  HeadMask = !IsPointer || T.isConst() ? ~headOf(Flag) : UINT64_MAX;
+  HeadMask = !IsWritten ? ~headOf(Flag) : UINT64_MAX;
   Head = headOf(T.DType) & HeadMask;
   if (IsPointer) {
     AlignMask = Param.Element->Align - 1;
-    // A GPU needs a host array copied, and a bare pointer looked up.
-    Kind = IsOnGPU ? KJIT_ARG_DEVICE_ARRAY : KJIT_ARG_HOST_ARRAY;
-    OtherKind = IsOnGPU ? KJIT_ARG_DEVICE_ARRAY : KJIT_ARG_POINTER;
+    Kind = KJIT_ARG_HOST_ARRAY;
+    OtherKind = KJIT_ARG_POINTER;
   }
 }

@@ -17,17 +17,16 @@ inline uint64_t headOf(const kjit_dtype &T) {
 }
 
 /// Recognises an argument whose `value` field a parameter can take as it is: a
-/// number of the very type, a 64-bit integer that fits, or an aligned array of
-/// the very type. What it does not accept goes through the full checks, which
-/// convert it or say why not.
+/// number of the very type, a 64-bit integer that fits, or an aligned, flat
+/// host array of the very type. What it does not accept goes through the full
+/// checks, which convert it or say why not.
 class QuickCheck {
 public:
-  QuickCheck(const Type &Param, bool IsOnGPU);
+  /// \p IsWritten is of what a pointer points to.
+  QuickCheck(const Type &Param, bool IsWritten);
 
   bool accepts(const kjit_arg &Arg) const {
     uint64_t Given = headOf(Arg.type);
-    if (Arg.rank || Arg.name)
-      return false;
     if ((Given & HeadMask) == Head && Arg.kind == Kind) [[likely]]
       return Kind == KJIT_ARG_VALUE || isUsable(Arg);
     if ((Given & HeadMask) == Head && Arg.kind == OtherKind)
@@ -37,10 +36,15 @@ public:
            (Given == SignedHead || Given == UnsignedHead);
   }
 
+  /// For a pointer: whether \p T is the very type, and writable if need be.
+  bool takesElements(const kjit_dtype &T) const {
+    return (headOf(T) & HeadMask) == Head;
+  }
+
 private:
   bool isUsable(const kjit_arg &Array) const {
     return Array.value.u64 && !(Array.value.u64 & AlignMask) &&
-           Array.count <= MaxCount;
+           Array.count <= MaxCount && !Array.rank;
   }
 
   static constexpr uint64_t SignedHead = 8ull << 32 | KJIT_TYPE_INT;

@@ -2,60 +2,65 @@
 #ifndef KJIT_LIB_INVOKE_STAGING_H
 #define KJIT_LIB_INVOKE_STAGING_H
 
-#include "Backend/DeviceContext.h"
-#include "llvm/ADT/SmallVector.h"
+#include "Invoke/Call.h"
 
 namespace kjit {
 
-struct HostArray {
-  /// The parameter that it is passed for.
-  size_t Param;
-  char *Host;
-  size_t Bytes;
-  bool IsWritten;
-  /// Its copy. Staging::upload() sets this.
-  void *Device = nullptr;
-};
-
-/// Arrays that overlap on the host overlap on the device as well, so that one
-/// array may be passed twice.
+/// Each host array has a mirror on the device, with the same strides. Arrays
+/// that overlap on the host do so there as well, so one may be passed twice.
+/// The memory is the device's pool's, and so is kept between calls.
 class Staging {
 public:
-  /// With \p Guarded, each copy lies between margins that findOverrun() checks.
-  Staging(DeviceContext &Memory, llvm::MutableArrayRef<HostArray> Arrays,
-          bool Guarded)
-      : Memory(Memory), Arrays(Arrays), Margin(Guarded ? GuardBytes : 0) {}
-  Staging(const Staging &) = delete;
+  struct Mirror {
+    const ArrayUse *Of;
+    Span Bytes;
+    enum { Nothing, Elements, Zeros } StartsWith = Nothing;
+    bool IsCopiedBack = false;
+    char *Device = nullptr;
 
-  llvm::Error upload();
-  /// Copies the written arrays back.
-  llvm::Error download();
-
-  struct Overrun {
-    const HostArray *Array;
-    /// Of the first byte that changed, from the start of the array.
-    int64_t Offset;
+    uintptr_t begin() const {
+      return reinterpret_cast<uintptr_t>(Of->Data) + Bytes.Begin;
+    }
+    uintptr_t end() const { return begin() + Bytes.size(); }
   };
-  llvm::Expected<std::optional<Overrun>> findOverrun();
+
+  /// Decides what is copied, and touches no device.
+  explicit Staging(const Call &C);
+
+  /// In the order of the call's arrays.
+  llvm::ArrayRef<Mirror> mirrors() const { return Mirrors; }
+  /// Whether the call has to wait for the kernel.
+  bool isAwaited() const;
+
+  llvm::Error allocate(Queue &Q);
+  /// Where the kernel sees \p A, once the mirrors are allocated.
+  char *addressOf(const ArrayUse &A) const;
+  llvm::Error upload(Queue &Q);
+  /// Fails if the kernel wrote to a margin of KJIT_LAUNCH_GUARD.
+  llvm::Error checkMargins(Queue &Q) const;
+  /// Pointers to mirrors in what comes back become pointers to the host arrays.
+  llvm::Error download(Queue &Q);
 
 private:
   /// The union of arrays that overlap.
   struct Range {
-    const HostArray *First, *Last;
-    size_t DeviceOffset = 0;
+    llvm::MutableArrayRef<Mirror *> Members;
+    const Mirror *Last;
+    Ref<Buffer> Memory;
 
-    char *end() const { return Last->Host + Last->Bytes; }
-    size_t bytes() const { return end() - First->Host; }
+    const Mirror &first() const { return *Members.front(); }
+    size_t bytes() const { return Last->end() - first().begin(); }
+    char *device() const { return first().Device + first().Bytes.Begin; }
   };
 
-  static constexpr size_t GuardBytes = 16 << 10;
+  void dropRepeatedCopies(const Range &R);
+  llvm::Error refuseOverrun(const Mirror &M, const char *Changed) const;
 
-  DeviceContext &Memory;
-  llvm::MutableArrayRef<HostArray> Arrays;
+  const Call &C;
   size_t Margin;
-  llvm::SmallVector<Range> Ranges;
-  Ref<kjit::Buffer> Block;
-  char *Buffer = nullptr;
+  llvm::SmallVector<Mirror, 8> Mirrors;
+  llvm::SmallVector<Mirror *, 8> ByAddress;
+  llvm::SmallVector<Range, 8> Ranges;
 };
 
 } // namespace kjit

@@ -3,6 +3,7 @@
 #include "Invoke/VariableAccess.h"
 #include "Invoke/Argument.h"
 #include "Invoke/Number.h"
+#include "Invoke/Pointers.h"
 #include "Signature/DType.h"
 #include "Support/Error.h"
 
@@ -40,32 +41,52 @@ Error VariableAccess::checkElements(const kjit_dtype &Given,
 }
 
 Error VariableAccess::store(const void *From, size_t Bytes) const {
-  if (Memory && Bytes)
-    return Memory->defaultQueue().write(Address, From, {Bytes});
-  std::copy_n(static_cast<const char *>(From), Bytes,
-              static_cast<char *>(Address));
-  return Error::success();
+  const Type &Element = Var.Ty->stripArrays();
+  if (!Device->isHost() && !Var.Ty->isDataPointer() && Element.Size) {
+    int64_t Extent = Bytes / Element.Size, Size = Element.Size;
+    if (Error E = checkReachable(*Device, Var.Name.Qualified, Element,
+                                 static_cast<const char *>(From),
+                                 {Extent, Size, Size}))
+      return E;
+  }
+  Queue &Q = Device->defaultQueue();
+  if (Error E = Q.write(Address, From, {Bytes}))
+    return E;
+  // A kernel on a stream of the caller's is not ordered with that queue.
+  return Q.finish("the copy failed");
 }
 
-Error VariableAccess::tryWrite(const kjit_arg &Value) const {
+Error VariableAccess::storePointer(const kjit_arg &Value) const {
+  const Type &T = *Var.Ty;
+  kjit_arg Pointer = unwrapPointer(Value);
+  if (isArray(Pointer)) {
+    if ((Pointer.kind == KJIT_ARG_HOST_ARRAY) != Device->isHost())
+      return fail(KJIT_ERROR_ARGUMENT, "got an array that is not on the {0}",
+                  Device->isHost() ? "host" : "GPU");
+    Pointer.kind = KJIT_ARG_POINTER;
+  }
+  bool IsWritten = T.isDataPointer() && !T.Element->stripArrays().isConst();
+  if (Error E = checkPointer(T, Pointer, IsWritten, *Device))
+    return E;
+  return store(&Pointer.value.pointer, sizeof(void *));
+}
+
+Error VariableAccess::tryWrite(const kjit_arg &Given) const {
   const Type &T = *Var.Ty;
   if (Error E = checkAccessible())
     return E;
-  if (Error E = validate(Value))
+  if (Error E = validate(Given))
+    return E;
+  kjit_arg Value;
+  if (Error E = flatten(Given).moveInto(Value))
     return E;
   if (T.stripArrays().isConst())
     return fail(KJIT_ERROR_ARGUMENT, "a const variable is read-only");
   if (T.stripArrays().Kind == KJIT_TYPE_OPAQUE)
     return fail(KJIT_ERROR_ARGUMENT, "kjit cannot copy that type");
 
-  if (T.Kind == KJIT_TYPE_POINTER) {
-    if (Memory && Value.kind == KJIT_ARG_HOST_ARRAY)
-      return fail(KJIT_ERROR_ARGUMENT, "got an array that is not on the GPU");
-    kjit_arg Pointer = unwrapPointer(Value);
-    if (Error E = checkPointer(T, Pointer, Memory))
-      return E;
-    return store(&Pointer.value.pointer, sizeof(void *));
-  }
+  if (T.Kind == KJIT_TYPE_POINTER)
+    return storePointer(Value);
   if (T.Kind == KJIT_TYPE_ARRAY) {
     if (Value.kind != KJIT_ARG_HOST_ARRAY)
       return fail(KJIT_ERROR_ARGUMENT, "got no host array");
@@ -82,11 +103,7 @@ Error VariableAccess::tryWrite(const kjit_arg &Value) const {
 Error VariableAccess::tryRead(const kjit_dtype &As, void *Out,
                               size_t Count) const {
   auto Load = [&](void *To, size_t Bytes) {
-    if (Memory && Bytes)
-      return Memory->defaultQueue().read(To, Address, {Bytes});
-    std::copy_n(static_cast<const char *>(Address), Bytes,
-                static_cast<char *>(To));
-    return Error(Error::success());
+    return Device->defaultQueue().read(To, Address, {Bytes});
   };
   if (Error E = checkAccessible())
     return E;

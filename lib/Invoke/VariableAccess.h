@@ -10,10 +10,10 @@ namespace kjit {
 
 class VariableAccess {
 public:
-  /// \p Address is null if it has none, or the module is not loaded. \p Memory
-  /// is that of the device, or null on the CPU.
-  VariableAccess(const Variable &Var, void *Address, DeviceContext *Memory)
-      : Var(Var), Address(Address), Memory(Memory) {}
+  /// \p Address is null if it has none. Both it and \p Device are if the module
+  /// is not loaded.
+  VariableAccess(const Variable &Var, void *Address, DeviceContext *Device)
+      : Var(Var), Address(Address), Device(Device) {}
 
   const Variable &variable() const { return Var; }
   void *address() const { return Address; }
@@ -28,11 +28,12 @@ private:
   llvm::Error tryWrite(const kjit_arg &Value) const;
   llvm::Error tryRead(const kjit_dtype &As, void *Out, size_t Count) const;
   llvm::Error store(const void *From, size_t Bytes) const;
+  llvm::Error storePointer(const kjit_arg &Value) const;
   llvm::Error explain(const char *Verb, llvm::Error E) const;
 
   const Variable &Var;
   void *Address;
-  DeviceContext *Memory;
+  DeviceContext *Device;
 };
 
 } // namespace kjit

@@ -116,7 +116,8 @@ void Call::run(Launch Geometry) {
   const Suspect Who{"kernel '" + std::string(Callee.name()) + "'",
                     ArrayRef(Arrays).drop_back(Returned ? 1 : 0)};
   runSuspect(Who, [&] {
-    const Result Got = Callee.apply(Values.data(), Values.size(), &Geometry);
+    const kjit::Value Got =
+        Callee.apply(Values.data(), Values.size(), &Geometry);
     const void *Bytes = Got.data();
     if (returnsReferent(Callee.returnType()))
       std::memcpy(&Bytes, Got.data(), sizeof Bytes);

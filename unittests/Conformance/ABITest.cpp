@@ -363,7 +363,7 @@ TEST(ResultTest, ValueConvertsIfItFits) {
 TEST(ResultTest, ValueCanBeTheNextArgument) {
   const Module M = compileC("int g = 4; int *find(void) { return &g; }"
                             "int load(const int *p) { return *p; }");
-  const Result Found = M.kernel("find")();
+  const Value Found = M.kernel("find")();
   EXPECT_EQ(
       M.kernel("load").call<int>(kjit_arg_value(Found.dtype(), Found.data())),
       4);

@@ -63,12 +63,21 @@ protected:
 
   /// Why the full checks refuse \p Arg; "" if they leave its value in \p Out.
   static std::string refusal(const Type &Param, const kjit_arg &Arg,
-                             DeviceContext *Memory, void *Out) {
+                             void *Out) {
     llvm::Error E = validate(Arg);
-    if (!E)
-      E = Param.Kind == KJIT_TYPE_POINTER ? checkPointer(Param, Arg, Memory)
-                                          : storeValue(Param, Arg, Out);
+    if (!E && Param.Kind != KJIT_TYPE_POINTER) {
+      E = storeValue(Param, Arg, Out);
+    } else if (!E) {
+      kjit_arg Pointer = Arg;
+      if (Arg.kind == KJIT_ARG_HOST_ARRAY)
+        Pointer.kind = KJIT_ARG_POINTER;
+      E = checkPointer(Param, Pointer, isWritten(Param), DeviceContext::host());
+    }
     return messageOf(std::move(E), KJIT_ERROR_ARGUMENT);
+  }
+
+  static bool isWritten(const Type &Pointer) {
+    return !Pointer.Element->stripArrays().isConst();
   }
 
   static std::string describe(const Type &Param, const kjit_arg &Arg) {
@@ -92,7 +101,7 @@ TEST_F(QuickCheckTest, AnAcceptedValueIsWhatTheFullChecksWouldStore) {
       Edges.insert(Edges.end(), {Value, ~Value});
 
   for (const Type *Param : Numbers) {
-    QuickCheck Check(*Param, /*IsOnGPU=*/false);
+    QuickCheck Check(*Param, /*IsWritten=*/false);
     for (const Type *Given : Numbers)
       for (uint32_t Kind : Kinds)
         for (uint64_t Value : Edges) {
@@ -105,13 +114,13 @@ TEST_F(QuickCheckTest, AnAcceptedValueIsWhatTheFullChecksWouldStore) {
           ASSERT_EQ(Kind, KJIT_ARG_VALUE);
           ASSERT_LE(Param->Size, sizeof(Value));
           uint64_t Stored = 0;
-          ASSERT_EQ(refusal(*Param, Arg, nullptr, &Stored), "");
+          ASSERT_EQ(refusal(*Param, Arg, &Stored), "");
           ASSERT_EQ(std::memcmp(&Stored, &Value, Param->Size), 0);
         }
   }
 }
 
-TEST_F(QuickCheckTest, AnAcceptedArrayPassesTheFullChecksAndNeedsNoCopy) {
+TEST_F(QuickCheckTest, AnAcceptedArrayPassesTheFullChecks) {
   // Addresses and counts. Nothing is read through them.
   constexpr std::pair<uint64_t, size_t> Arrays[] = {
       {0, 0},
@@ -125,21 +134,21 @@ TEST_F(QuickCheckTest, AnAcceptedArrayPassesTheFullChecksAndNeedsNoCopy) {
       {4096, PTRDIFF_MAX / 32},
       {4096, PTRDIFF_MAX / 32 + 1},
       {4096, SIZE_MAX}};
-  DeviceContext &GPU = DeviceContext::host();
-  for (DeviceContext *Memory : std::array<DeviceContext *, 2>{nullptr, &GPU})
-    for (const Type *Param : Pointers) {
-      QuickCheck Check(*Param, Memory != nullptr);
-      for (const Type *Given : Numbers)
-        for (uint32_t Kind : Kinds)
-          for (auto [Address, Count] : Arrays) {
-            kjit_arg Arg = argument(Kind, *Given, Address, Count);
-            if (!Check.accepts(Arg))
-              continue;
-            SCOPED_TRACE(describe(*Param, Arg));
-            ASSERT_EQ(refusal(*Param, Arg, Memory, nullptr), "");
-            ASSERT_FALSE(Memory && Kind == KJIT_ARG_HOST_ARRAY);
-          }
-    }
+  for (const Type *Param : Pointers) {
+    QuickCheck Check(*Param, isWritten(*Param));
+    for (const Type *Given : Numbers)
+      for (uint32_t Kind : Kinds)
+        for (auto [Address, Count] : Arrays) {
+          kjit_arg Arg = argument(Kind, *Given, Address, Count);
+          if (!Check.accepts(Arg))
+            continue;
+          SCOPED_TRACE(describe(*Param, Arg));
+          ASSERT_EQ(refusal(*Param, Arg, nullptr), "");
+          // A shape needs checks of its own.
+          Arg.rank = 1;
+          ASSERT_FALSE(Check.accepts(Arg));
+        }
+  }
 }
 
 TEST_F(QuickCheckTest, AcceptsTheVeryType) {
@@ -152,12 +161,10 @@ TEST_F(QuickCheckTest, AcceptsTheVeryType) {
     const Type &Element = T->Element->stripArrays();
     bool IsQuick = !T->isReference() && !Element.Bits;
     SCOPED_TRACE(spell(T->DType));
-    for (auto [Kind, IsOnGPU] : {std::pair(KJIT_ARG_HOST_ARRAY, false),
-                                 std::pair(KJIT_ARG_POINTER, false),
-                                 std::pair(KJIT_ARG_DEVICE_ARRAY, true)})
-      EXPECT_EQ(
-          QuickCheck(*T, IsOnGPU).accepts(argument(Kind, Element, 4096, 3)),
-          IsQuick);
+    for (uint32_t Kind : {KJIT_ARG_HOST_ARRAY, KJIT_ARG_POINTER})
+      EXPECT_EQ(QuickCheck(*T, isWritten(*T))
+                    .accepts(argument(Kind, Element, 4096, 3)),
+                IsQuick);
   }
 }
 

@@ -19,7 +19,10 @@ typedef enum kjit_arg_kind {
   KJIT_ARG_ARRAY = 5,
   /** For `T **`: the `count` kjit_args at `value.pointer`, one for each row. */
   KJIT_ARG_LIST = 6,
-  /** Nothing: kjit infers or allocates it, as if it were left out. */
+  /**
+   * Nothing: kjit infers or allocates it, as if it were left out. It may have a
+   * `shape`, which an array is then allocated with.
+   */
   KJIT_ARG_OMITTED = 7
 } kjit_arg_kind;
 

@@ -80,7 +80,11 @@ KJIT_API kjit_status kjit_kernel_call(const kjit_kernel *kernel,
                                       const kjit_dtype *result_type,
                                       void *result);
 
-/** The same, but it also allocates the outputs that are left out. */
+/**
+ * The same, with a result that has the outputs. Those that are left out are
+ * allocated; kjit_kernel_call() does that only through an allocator, or for an
+ * array that `alloc` names.
+ */
 KJIT_API kjit_status kjit_kernel_run(const kjit_kernel *kernel,
                                      const kjit_arg *args, size_t num_args,
                                      const kjit_launch *launch,

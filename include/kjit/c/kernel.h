@@ -20,8 +20,8 @@ KJIT_API size_t kjit_kernel_num_params(const kjit_kernel *kernel);
 KJIT_API const kjit_param *kjit_kernel_param(const kjit_kernel *kernel,
                                              size_t index);
 /**
- * Finds a parameter, or a pointer inside one: "x", "m.v". For a pointer that
- * the contract does not name, `*out` is NULL.
+ * Finds a parameter, or a part of one: "x", "m.v". For a part that the contract
+ * does not name, `*out` is NULL.
  */
 KJIT_API kjit_status kjit_kernel_find_param(const kjit_kernel *kernel,
                                             const char *name,

@@ -5,10 +5,12 @@
 #include "kjit/c/argument.h"
 #include "kjit/cpp/dtype.hpp"
 
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kjit {
 
@@ -19,7 +21,42 @@ template <class T> struct DeviceSpan {
   size_t size;
 };
 
+/// An argument by name. It refers to its value, so pass it at once.
+template <class T> struct Named {
+  const char *name;
+  T &&value;
+};
+
+/// \p name is a parameter, or a part of one such as "m.v".
+template <class T> Named<T> arg(const char *name, T &&value) {
+  return {name, std::forward<T>(value)};
+}
+
+/// Holds the place of an argument that kjit is to infer or allocate.
+inline constexpr struct Omitted {
+} omitted;
+
 namespace detail {
+
+struct Name {
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+  template <class T> Named<T> operator=(T &&value) const {
+    return arg(text, std::forward<T>(value));
+  }
+  const char *text;
+};
+
+template <class T> constexpr bool isNamed = false;
+template <class T> inline constexpr bool isNamed<Named<T>> = true;
+
+template <class T> constexpr bool isReferenceWrapper = false;
+template <class T>
+inline constexpr bool isReferenceWrapper<std::reference_wrapper<T>> = true;
+
+template <class T, class = void> constexpr bool hasAsArg = false;
+template <class T>
+inline constexpr bool hasAsArg<T, decltype(void(std::declval<T &>().asArg()))> =
+    true;
 
 template <class T> constexpr bool isDeviceSpan = false;
 template <class T> inline constexpr bool isDeviceSpan<DeviceSpan<T>> = true;
@@ -43,14 +80,30 @@ kjit_arg addressArg(kjit_arg_kind kind, T *address, size_t count) {
 
 } // namespace detail
 
+inline namespace literals {
+
+/// `"x"_a = x` is `arg("x", x)`.
+constexpr detail::Name operator""_a(const char *text, size_t) { return {text}; }
+
+} // namespace literals
+
 /// Describes \p value as an argument, which may refer to it.
 ///
-/// Anything with `data()` and `size()` is a host array. Pointers pass as they
-/// are. Numbers, enums, vectors and plain structs pass by value.
+/// A type with an `asArg()` describes itself, as View and Array do. Anything
+/// else with `data()` and `size()` is a host array without a shape. Pointers
+/// pass as they are. Numbers, enums, vectors and plain structs pass by value.
 template <class T> kjit_arg toArg(T &&value) {
   using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
   if constexpr (std::is_same_v<Plain, kjit_arg>) {
     return value;
+  } else if constexpr (detail::isNamed<Plain>) {
+    return kjit_arg_named(value.name, toArg(value.value));
+  } else if constexpr (detail::hasAsArg<Plain>) {
+    return value.asArg();
+  } else if constexpr (detail::isReferenceWrapper<Plain>) {
+    return toArg(value.get());
+  } else if constexpr (std::is_same_v<Plain, Omitted>) {
+    return kjit_arg_omitted();
   } else if constexpr (std::is_null_pointer_v<Plain>) {
     return kjit_arg_null();
   } else if constexpr (std::is_function_v<Plain>) {
@@ -77,6 +130,42 @@ template <class T> kjit_arg toArg(T &&value) {
     }
   }
 }
+
+/// The rows of a `T **`. It refers to the elements of containers and views.
+class List {
+public:
+  /// `List::of(first, second, nullptr)`
+  template <class... Rows> static List of(Rows &&...rows) {
+    List list;
+    (list.add(rows), ...);
+    return list;
+  }
+
+  /// One row for each item of \p rows, such as a vector of vectors.
+  template <class Range> static List from(Range &rows) {
+    List list;
+    for (auto &row : rows)
+      list.add(row);
+    return list;
+  }
+
+  template <class Row> void add(Row &row) {
+    using Plain = std::remove_cv_t<Row>;
+    if constexpr (detail::hasAsArg<Plain>) {
+      auto copy = std::make_shared<Plain>(row);
+      rows_.push_back(copy->asArg());
+      kept_.push_back(std::move(copy));
+    } else {
+      rows_.push_back(toArg(row));
+    }
+  }
+
+  kjit_arg asArg() const { return kjit_arg_list(rows_.data(), rows_.size()); }
+
+private:
+  std::vector<kjit_arg> rows_;
+  std::vector<std::shared_ptr<const void>> kept_;
+};
 
 } // namespace kjit
 

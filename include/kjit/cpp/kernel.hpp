@@ -2,67 +2,14 @@
 #ifndef KJIT_CPP_KERNEL_HPP
 #define KJIT_CPP_KERNEL_HPP
 
-#include "kjit/c/call.h"
 #include "kjit/cpp/argument.hpp"
-#include "kjit/cpp/error.hpp"
-#include "kjit/cpp/handle.hpp"
+#include "kjit/cpp/launch.hpp"
+#include "kjit/cpp/result.hpp"
 #include "kjit/cpp/type.hpp"
-
-#include <new>
 
 namespace kjit {
 
-/// Extents in x, y and z: `256`, `{16, 16}`, or `{}` for not given.
-struct Dims : kjit_dims {
-  Dims() : kjit_dims{} {}
-  template <
-      class... Ints,
-      std::enable_if_t<
-          sizeof...(Ints) <= 3 && (std::is_integral_v<Ints> && ...), int> = 0>
-  Dims(Ints... extents)
-      : kjit_dims{sizeof...(Ints), {static_cast<int64_t>(extents)...}} {}
-};
-
-/// How a GPU kernel is launched: `Launch().size(n).block(256)`.
-class Launch {
-public:
-  Launch() { launch_.struct_size = sizeof launch_; }
-
-  Launch &grid(Dims blocks) { return set(launch_.grid, blocks); }
-  Launch &size(Dims threads) { return set(launch_.size, threads); }
-  Launch &block(Dims threads) { return set(launch_.block, threads); }
-  Launch &shared(size_t bytes) { return set(launch_.shared, bytes); }
-  /// See KJIT_LAUNCH_WAIT.
-  Launch &wait() {
-    return set(launch_.flags, launch_.flags | KJIT_LAUNCH_WAIT);
-  }
-  /// See KJIT_LAUNCH_GUARD.
-  Launch &guard() {
-    return set(launch_.flags, launch_.flags | KJIT_LAUNCH_GUARD);
-  }
-
-  const kjit_launch *handle() const { return &launch_; }
-
-private:
-  template <class T, class U> Launch &set(T &field, const U &value) {
-    field = value;
-    return *this;
-  }
-
-  kjit_launch launch_{};
-};
-
-class Result;
-
 namespace detail {
-
-/// Returns the T that \p fill writes. T needs no default constructor.
-template <class T, class Fill> T receive(Fill fill) {
-  static constexpr kjit_dtype type = dtypeOf<T>();
-  alignas(T) unsigned char bytes[sizeof(T)];
-  check(fill(&type, bytes));
-  return *std::launder(reinterpret_cast<T *>(bytes));
-}
 
 /// The widest vector that this translation unit passes in a register.
 inline constexpr size_t widestVector =
@@ -83,6 +30,48 @@ template <class F> constexpr bool vectorsFitRegisters() {
   return true;
 }
 
+template <class T> constexpr bool isSharedPointer = false;
+template <class T>
+inline constexpr bool isSharedPointer<std::shared_ptr<T>> = true;
+
+/// What bind() passes for \p value: an Array, if there is memory to keep alive.
+template <class T> decltype(auto) keepAlive(T &&value) {
+  using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
+  constexpr bool isText = std::is_same_v<std::decay_t<T>, const char *>;
+  if constexpr (isSharedPointer<Plain> ||
+                (isContiguous<Plain> && !hasAsArg<Plain> && !isText)) {
+    static_assert(
+        isSharedPointer<Plain> || !std::is_lvalue_reference_v<T>,
+        "bind keeps its arrays alive: pass a kjit::Array, a shared_ptr "
+        "or a container that is moved; to lend one, use std::ref");
+    return Array::adopt(Plain(std::forward<T>(value)));
+  } else {
+    return std::forward<T>(value);
+  }
+}
+
+template <class T> kjit_arg toBoundArg(T &&value, std::vector<Array> &kept) {
+  if constexpr (isNamed<std::decay_t<T>>) {
+    using Inner = decltype(value.value);
+    return kjit_arg_named(value.name,
+                          toBoundArg(static_cast<Inner>(value.value), kept));
+  } else if constexpr (std::is_same_v<decltype(keepAlive(
+                                          std::forward<T>(value))),
+                                      Array>) {
+    return kept.emplace_back(keepAlive(std::forward<T>(value))).asArg();
+  } else {
+    return toArg(value);
+  }
+}
+
+template <class... Args> constexpr bool startsWithLaunch = false;
+template <class First, class... Rest>
+inline constexpr bool startsWithLaunch<First, Rest...> =
+    std::is_same_v<std::decay_t<First>, Launch>;
+
+template <class... Args>
+using IfNoLaunch = std::enable_if_t<!startsWithLaunch<Args...>, int>;
+
 } // namespace detail
 
 /// A function of a module, which it keeps alive.
@@ -102,8 +91,27 @@ public:
     return result;
   }
 
+  /// A parameter, or a part of one; null for a part that no contract names.
+  Param param(const std::string &name) const {
+    const kjit_param *found = nullptr;
+    check(kjit_kernel_find_param(handle(), name.c_str(), &found));
+    return Param(found);
+  }
+
+  std::string_view contract() const { return kjit_kernel_contract(handle()); }
+
+  /// The same kernel, with the clauses of \p text in place of those it has.
+  Kernel withContract(const std::string &text) const {
+    kjit_kernel *made = nullptr;
+    check(kjit_kernel_with_contract(handle(), text.c_str(), &made));
+    return derive(made, nullptr);
+  }
+
   /// Checks the arguments, as toArg() describes them, and runs the kernel.
-  template <class... Args> Result operator()(Args &&...args) const;
+  template <class... Args> Value operator()(Args &&...args) const {
+    const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
+    return apply(list.data(), list.size());
+  }
 
   /// The same for a caller who knows that the kernel returns an \p R. With
   /// `void`, any return value is dropped.
@@ -114,22 +122,86 @@ public:
                               result);
     };
     if constexpr (std::is_void_v<R>)
-      check(run(nullptr, nullptr));
+      detail::checkCall(run(nullptr, nullptr));
     else
       return detail::receive<R>(run);
   }
 
-  /// Checks the arguments and runs a GPU kernel.
+  /// The same with a geometry, a queue or the like.
   template <class... Args>
   void launch(const Launch &how, Args &&...args) const {
     const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
-    check(kjit_kernel_call(handle(), list.data(), list.size(), how.handle(),
-                           nullptr, nullptr));
+    detail::checkCall(kjit_kernel_call(handle(), list.data(), list.size(),
+                                       how.handle(), nullptr, nullptr));
   }
 
-  /// Calls with arguments that are only known at run time.
-  Result apply(const kjit_arg *args, size_t count,
-               const Launch *how = nullptr) const;
+  /// Calls it, allocates the outputs that are left out, and gives them all.
+  template <class... Args> Result run(const Launch &how, Args &&...args) const {
+    const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
+    return runList(list.data(), list.size(), how);
+  }
+  template <class... Args, detail::IfNoLaunch<Args...> = 0>
+  Result run(Args &&...args) const {
+    return run(Launch(), args...);
+  }
+
+  /// Works out what run() would do, and does none of it.
+  template <class... Args>
+  Plan explain(const Launch &how, Args &&...args) const {
+    const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
+    return explainList(list.data(), list.size(), how);
+  }
+  template <class... Args, detail::IfNoLaunch<Args...> = 0>
+  Plan explain(Args &&...args) const {
+    return explain(Launch(), args...);
+  }
+
+  /// A kernel that remembers these; see kjit_kernel_bind(). It keeps an Array,
+  /// a shared_ptr to a container, or a container that is moved in, alive.
+  template <class... Args>
+  Kernel bind(const Launch &how, Args &&...args) const {
+    std::vector<Array> kept;
+    const std::array<kjit_arg, sizeof...(Args)> list = {
+        detail::toBoundArg(std::forward<Args>(args), kept)...};
+    return bindList(list.data(), list.size(), how);
+  }
+  template <class... Args, detail::IfNoLaunch<Args...> = 0>
+  Kernel bind(Args &&...args) const {
+    return bind(Launch(), std::forward<Args>(args)...);
+  }
+
+  // The same four, with arguments that are only known at run time.
+
+  Value apply(const kjit_arg *args, size_t count,
+              const Launch *how = nullptr) const {
+    Value value(handle());
+    detail::checkCall(kjit_kernel_call(handle(), args, count,
+                                       how ? how->handle() : nullptr,
+                                       &value.dtype(), value.bytes()));
+    return value;
+  }
+
+  Result runList(const kjit_arg *args, size_t count,
+                 const Launch &how = {}) const {
+    kjit_result *result = nullptr;
+    detail::checkCall(
+        kjit_kernel_run(handle(), args, count, how.handle(), &result));
+    return Result(result, handle());
+  }
+
+  Plan explainList(const kjit_arg *args, size_t count,
+                   const Launch &how = {}) const {
+    kjit_plan *plan = nullptr;
+    check(kjit_kernel_explain(handle(), args, count, how.handle(), &plan));
+    return Plan(plan);
+  }
+
+  Kernel bindList(const kjit_arg *args, size_t count,
+                  const Launch &how = {}) const {
+    kjit_kernel *made = nullptr;
+    check(kjit_kernel_bind(handle(), args, count, how.handle(), &made));
+    return derive(made, how.allocator_);
+  }
 
   /// Checks that a CPU kernel is an \p F, and returns it as a plain pointer,
   /// which is valid while the kernel or its module is held.
@@ -150,55 +222,18 @@ public:
     check(kjit_kernel_address(handle(), nullptr, &result));
     return result;
   }
-};
-
-/// What a kernel returned: `double s = dot(n, x, y);`.
-class Result {
-public:
-  /// Converts the value as kjit_convert() does, or throws.
-  template <class T> T as() const {
-    return detail::receive<T>([&](const kjit_dtype *type, void *out) {
-      return kjit_convert(type, out, &type_, data(), 1);
-    });
-  }
-
-  template <class T,
-            std::enable_if_t<dtypeOf<T>().kind != KJIT_TYPE_OPAQUE, int> = 0>
-  operator T() const {
-    return as<T>();
-  }
-
-  const kjit_dtype &dtype() const { return type_; }
-  const void *data() const { return large_.empty() ? small_ : large_.data(); }
 
 private:
-  friend class Kernel;
-
-  explicit Result(const Kernel &kernel) : type_(kernel.returnType().dtype()) {
-    if (type_.num_parts != 0)
-      ownerOfParts_ = kernel;
-    if (type_.size > sizeof small_)
-      large_.resize(type_.size);
+  Kernel derive(kjit_kernel *made,
+                const std::shared_ptr<Allocator> &bound) const {
+    Kernel result(made);
+    result.allocator_ = bound ? bound : allocator_;
+    return result;
   }
 
-  kjit_dtype type_;
-  Kernel ownerOfParts_;
-  std::vector<unsigned char> large_;
-  alignas(16) unsigned char small_[32];
+  /// That of a bound launch, which the C object only points to.
+  std::shared_ptr<Allocator> allocator_;
 };
-
-inline Result Kernel::apply(const kjit_arg *args, size_t count,
-                            const Launch *how) const {
-  Result result(*this);
-  check(kjit_kernel_call(handle(), args, count, how ? how->handle() : nullptr,
-                         &result.type_, const_cast<void *>(result.data())));
-  return result;
-}
-
-template <class... Args> Result Kernel::operator()(Args &&...args) const {
-  const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
-  return apply(list.data(), list.size());
-}
 
 } // namespace kjit
 

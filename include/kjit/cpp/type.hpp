@@ -79,15 +79,25 @@ inline std::vector<Field> Type::fields() const {
 class Param {
 public:
   explicit Param(const kjit_param *param) : param_(param) {}
+  explicit operator bool() const { return param_ != nullptr; }
 
   std::string_view name() const { return kjit_param_name(param_); }
   Type type() const { return Type(kjit_param_type(param_)); }
   kjit_direction direction() const { return kjit_param_direction(param_); }
+  /// KJIT_PARAM_STATED and its kin.
+  uint32_t flags() const { return kjit_param_flags(param_); }
 
   std::vector<std::string_view> extents() const {
     std::vector<std::string_view> result;
     while (const char *extent = kjit_param_extent(param_, result.size()))
       result.emplace_back(extent);
+    return result;
+  }
+
+  std::vector<std::string_view> strides() const {
+    std::vector<std::string_view> result;
+    while (const char *stride = kjit_param_stride(param_, result.size()))
+      result.emplace_back(stride);
     return result;
   }
 

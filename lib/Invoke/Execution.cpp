@@ -1,0 +1,120 @@
+//===- Execution.cpp - Running a call that is worked out ------------------===//
+
+#include "Invoke/Execution.h"
+#include "Invoke/Parts.h"
+#include "Invoke/RowTables.h"
+#include "Invoke/Staging.h"
+#include "Support/Handles.h"
+
+using namespace kjit;
+using namespace llvm;
+
+/// Sets each pointer to where the kernel sees its array.
+template <typename Fn> static void link(const Call &C, Fn AddressOf) {
+  for (const ArrayUse &A : C.Arrays) {
+    if (A.Origin == ArrayUse::Bare)
+      continue;
+    char *Address = AddressOf(A);
+    if (A.At.Slot)
+      std::memcpy(A.At.Slot, &Address, sizeof(Address));
+    if (A.RowsOf)
+      fillRowTable(C, A, Address, AddressOf(C.Arrays[*A.RowsOf]));
+  }
+}
+
+static void linkInPlace(const Call &C) {
+  link(C, [](const ArrayUse &A) { return A.Data; });
+}
+
+/// Does \p Work, under an event if the caller wants one.
+template <typename Fn>
+static Error timed(Queue &Q, CallResult *Result, Fn Work) {
+  if (!Result)
+    return Work();
+  return Q.record(Work).moveInto(Result->Done);
+}
+
+static Error runOnHost(Call &C, Queue &Q, ResultSlot Value,
+                       CallResult *Result) {
+  const Type &T = *C.K.Sig.Result;
+  void *Returned = C.allocate(T.Size, std::max<size_t>(T.Align, 16));
+  if (Error E = timed(Q, Result, [&]() -> Error {
+        C.K.Entry.Thunk(C.K.Entry.Address, C.Slots.data(), Returned);
+        return Error::success();
+      }))
+    return E;
+  if (Value.Ty && T.Size)
+    std::memcpy(Value.Address, Returned, T.Size);
+  return Error::success();
+}
+
+bool kjit::waitsAnyway(const Call &C) {
+  // Without memory, what it prints or sets is all that a caller can see.
+  return (C.How.flags & KJIT_LAUNCH_WAIT) ||
+         (!C.HasDeviceMemory && !C.How.queue);
+}
+
+static Error launch(Call &C, Queue &Q, CallResult *Result, bool Waits) {
+  if (Error E = timed(Q, Result, [&] {
+        return C.K.Entry.Launch->launch(Q, C.Launch, C.Slots.data());
+      }))
+    return E;
+  if (!Waits)
+    return Error::success();
+  return Q.finish("the kernel '" + Twine(C.K.Sig.Name.Qualified) + "' failed");
+}
+
+/// Out of line, to keep the frames of other calls small.
+LLVM_ATTRIBUTE_NOINLINE static Error runStaged(Call &C, Queue &Q,
+                                               CallResult *Result) {
+  Staging Copies(C);
+  if (Error E = Copies.allocate(Q))
+    return E;
+  link(C, [&](const ArrayUse &A) { return Copies.addressOf(A); });
+  if (Error E = Copies.upload(Q))
+    return E;
+  if (Error E = launch(C, Q, Result, Copies.isAwaited() || waitsAnyway(C)))
+    return E;
+  if (Error E = Copies.checkMargins(Q))
+    return E;
+  // What does not come back must not keep the addresses of mirrors.
+  linkInPlace(C);
+  return Copies.download(Q);
+}
+
+static Error runOnDevice(Call &C, Queue &Q, CallResult *Result) {
+  if (C.Launch.isEmpty())
+    return Result ? Q.record().moveInto(Result->Done) : Error::success();
+  bool HasHostArrays = false;
+  for (const ArrayUse &A : C.Arrays) {
+    HasHostArrays |= A.IsOnHost;
+    if (A.Owner && !A.IsOnHost)
+      A.Owner->buffer().noteUse(Q);
+  }
+  return HasHostArrays ? runStaged(C, Q, Result)
+                       : launch(C, Q, Result, waitsAnyway(C));
+}
+
+Error kjit::execute(Call &C, ResultSlot Value, CallResult *Result) {
+  Queue &Q = C.How.queue ? *unwrap(C.How.queue) : C.K.Device->defaultQueue();
+  for (kjit_event *Before : ArrayRef(C.How.wait_for, C.How.num_wait_for))
+    if (Error E = Q.waitFor(*unwrap(Before)))
+      return E;
+  if (C.HasLooseEnds)
+    if (Error E = allocateOutputs(C, Q))
+      return E;
+  linkInPlace(C);
+
+  std::unique_ptr<RowOrder> Rows;
+  if (C.MayReorderRows)
+    Rows = std::make_unique<RowOrder>(C);
+  if (Error E = C.K.isOnGPU() ? runOnDevice(C, Q, Result)
+                              : runOnHost(C, Q, Value, Result))
+    return E;
+  if (Rows)
+    if (Error E = Rows->restore(C, Result != nullptr))
+      return E;
+  if (C.HasCopies)
+    returnCopies(C);
+  return Result ? collectOutputs(C, Q, *Result) : Error::success();
+}

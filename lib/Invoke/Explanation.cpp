@@ -1,0 +1,244 @@
+//===- Explanation.cpp - What a call would do, in words -------------------===//
+
+#include "Invoke/Explanation.h"
+#include "Invoke/Aliasing.h"
+#include "Invoke/Execution.h"
+#include "Invoke/Number.h"
+#include "Invoke/NumberText.h"
+#include "Invoke/Staging.h"
+#include "Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace kjit;
+using namespace llvm;
+
+namespace {
+
+class Writer {
+public:
+  explicit Writer(const Call &C) : C(C), OS(Text) {}
+
+  std::string write(ArrayRef<Equations::Equation> Checked);
+
+private:
+  void writeValue(unsigned Index);
+  void writeArray(const ArrayUse &A);
+  void writeCheck(const Equations::Equation &E);
+  void writeAllocation(const ArrayUse &A);
+  void writeCopies(const Staging &Copies, bool IsBack);
+  void writeLaunch();
+
+  /// Starts a line under \p Title, which is written before the first.
+  raw_ostream &line(StringRef Title) {
+    if (std::exchange(Section, Title) != Title)
+      OS << Title << ":\n";
+    return OS << "  ";
+  }
+  StringRef where(const ArrayUse &A) const {
+    return A.IsOnHost ? "the host" : StringRef(C.K.Device->name());
+  }
+
+  const Call &C;
+  std::string Text;
+  raw_string_ostream OS;
+  StringRef Section;
+};
+
+} // namespace
+
+static uint64_t bytesOf(const ArrayUse &A) {
+  return A.Elements.count() * A.Elements.ElementSize;
+}
+
+void Writer::writeValue(unsigned Index) {
+  const Operand &O = C.K.Operands[Index];
+  if (std::optional<int64_t> Value = C.Integers.values()[Index]) {
+    const Fact &From = C.Integers.origin(Index);
+    line("values") << O.Name << " = " << *Value << ": " << From.str() << "\n";
+    return;
+  }
+  if (Index >= C.K.numParams() ||
+      any_of(C.Arrays, [&](const ArrayUse &A) { return A.At.Terms == &O; }))
+    return;
+  auto [Arg, IsBound] = C.Args[Index];
+  line("values") << O.Name;
+  if (isNumber(O.Ty->DType))
+    OS << " = " << formatNumber(O.Ty->DType, C.Slots[Index]);
+  else if (O.Ty->Kind == KJIT_TYPE_POINTER)
+    OS << " = " << *static_cast<void **>(C.Slots[Index]);
+  if (!Arg || Arg->kind == KJIT_ARG_OMITTED)
+    OS << (O.Ty->Kind == KJIT_TYPE_POINTER
+               ? ": it is optional\n"
+               : ": it is put together from its fields\n");
+  else
+    OS << (IsBound ? ": it is bound\n" : ": it is given\n");
+}
+
+static const char *originOf(const Call &C, const ArrayUse &A) {
+  switch (A.Origin) {
+  case ArrayUse::Given:
+    return A.At.IsParam && C.Args[A.At.Param].IsBound ? "bound" : "given";
+  case ArrayUse::Bare:
+    return A.Data ? "a bare pointer, whose length is not checked" : "null";
+  case ArrayUse::Allocated:
+    return "allocated";
+  case ArrayUse::Assembled:
+    return "put together from its fields";
+  case ArrayUse::Table:
+    return "a table of its rows";
+  case ArrayUse::Temporary:
+    return A.At.Terms->IsFilled ? "filled by kjit" : "a copy of the value";
+  }
+  llvm_unreachable("every kind has a case");
+}
+
+void Writer::writeArray(const ArrayUse &A) {
+  static constexpr const char *Directions[] = {"", "in", "out", "inout"};
+  line("arrays") << A.At.Name << ": " << originOf(C, A);
+  if (A.Origin != ArrayUse::Bare) {
+    const Layout &L = A.Elements;
+    OS << ", "
+       << (A.Arg && !A.element().Size ? spell(A.Arg->type) : A.element().Name)
+       << " of shape " << formatTuple(L.Extents);
+    if (!L.isContiguous())
+      OS << " and strides in bytes " << formatTuple(L.Strides);
+    OS << ", on " << where(A);
+  }
+  OS << "; " << Directions[A.Use.Direction]
+     << (A.Use.IsStated ? ", as stated\n" : ", as the code shows\n");
+}
+
+void Writer::writeCheck(const Equations::Equation &E) {
+  if (E.How == Relation::Suggests || E.Left->isAny() ||
+      E.Right.What == Fact::ChosenStride)
+    return;
+  line("checks") << E.Right.str()
+                 << (E.How == Relation::AtLeast ? ", which is at least "
+                                                : ", which is ")
+                 << E.Left->str() << "\n";
+}
+
+void Writer::writeAllocation(const ArrayUse &A) {
+  line("steps") << "allocate '" << A.At.Name << "' on " << where(A) << ": "
+                << A.Elements.span().size() << " bytes of zeros, from "
+                << (C.How.allocator ? "the caller's allocator\n"
+                                    : "the pool\n");
+}
+
+void Writer::writeCopies(const Staging &Copies, bool IsBack) {
+  StringRef Device = C.K.Device->name();
+  for (const Staging::Mirror &M : Copies.mirrors()) {
+    const ArrayUse &A = *M.Of;
+    if (IsBack ? !M.IsCopiedBack : M.StartsWith == Staging::Mirror::Nothing)
+      continue;
+    bool IsZeroed = !IsBack && M.StartsWith == Staging::Mirror::Zeros;
+    line("steps") << (IsZeroed ? "zero " : "copy ")
+                  << (A.Origin == ArrayUse::Table ? "the table of '" : "'")
+                  << A.At.Name
+                  << (IsBack     ? "' back from "
+                      : IsZeroed ? "' on "
+                                 : "' to ")
+                  << Device << ": " << bytesOf(A) << " bytes\n";
+  }
+}
+
+void Writer::writeLaunch() {
+  auto Tuple = [](const Extents &E) { return formatTuple({E[0], E[1], E[2]}); };
+  if (C.Launch.isEmpty()) {
+    line("steps") << "launch nothing: the grid is empty\n";
+    return;
+  }
+  Staging Copies(C);
+  writeCopies(Copies, /*IsBack=*/false);
+  bool IsCalls = C.How.grid.rank || C.How.size.rank;
+  line("steps") << "launch a grid of " << Tuple(C.Launch.Grid) << ", from the "
+                << (IsCalls ? "call's " : "contract's ")
+                << ((IsCalls ? C.How.grid.rank : C.K.Grid.size()) ? "grid"
+                                                                  : "size")
+                << ", with blocks of " << Tuple(C.Launch.Block) << ", from "
+                << (C.How.block.rank     ? "the call"
+                    : !C.K.Block.empty() ? "the contract"
+                                         : "the kernel's occupancy")
+                << ", and " << C.Launch.SharedBytes
+                << " bytes of dynamic shared memory, on "
+                << (C.How.queue ? "the call's queue\n" : "the default queue\n");
+  line("steps") << (Copies.isAwaited() || waitsAnyway(C)
+                        ? "wait for the kernel\n"
+                        : "return without waiting\n");
+  writeCopies(Copies, /*IsBack=*/true);
+}
+
+std::string Writer::write(ArrayRef<Equations::Equation> Checked) {
+  OS << C.K.Sig.Text << ", on " << C.K.Device->name() << "\n";
+  if (!C.K.ContractText.empty())
+    line("contract") << C.K.ContractText << "\n";
+  for (unsigned I = 0; I != C.K.Operands.size(); ++I)
+    writeValue(I);
+  for (const ArrayUse &A : C.Arrays)
+    writeArray(A);
+
+  for (const ArrayUse &A : C.Arrays)
+    if (A.Origin == ArrayUse::Given)
+      line("checks") << "'" << A.At.Name
+                     << "' has the right element type, device"
+                     << (A.Use.isWritten() ? " and alignment, and is writable"
+                                           : " and alignment")
+                     << (A.At.Terms->takesAnyStrides()
+                             ? "\n"
+                             : "; it is contiguous\n");
+  for (const Equations::Equation &E : Checked)
+    writeCheck(E);
+  cantFail(forEachExclusivePair(C, [&](size_t I, size_t J) {
+    line("checks") << "'" << C.Arrays[I].At.Name
+                   << "', which is restrict, shares "
+                   << "no element with '" << C.Arrays[J].At.Name << "'\n";
+    return Error::success();
+  }));
+
+  if (size_t Count = C.How.num_wait_for)
+    line("steps") << "wait for " << Count
+                  << (Count == 1 ? " event\n" : " events\n");
+  for (const ArrayUse &A : C.Arrays)
+    if (A.Origin == ArrayUse::Allocated)
+      writeAllocation(A);
+  if (C.K.isOnGPU())
+    writeLaunch();
+  else
+    line("steps") << "call the function; nothing is copied\n";
+  return Text;
+}
+
+Explanation::Explanation(const Call &C, ArrayRef<Equations::Equation> Checked)
+    : Text(Writer(C).write(Checked)) {
+  if (C.K.isOnGPU())
+    Launch = C.Launch;
+  for (auto [O, Value] : zip_equal(C.K.Operands, C.Integers.values()))
+    if (Value)
+      Integers[O.Name] = *Value;
+  for (const ArrayUse &A : C.Arrays)
+    if (A.HasLayout && !A.RowsOf && (A.Origin != ArrayUse::Bare || A.Data))
+      Arrays.try_emplace(
+          A.At.Name,
+          ArrayInfo{OwnedDType(A.Arg && !A.element().Size ? A.Arg->type
+                                                          : A.element().DType),
+                    Shape(A.Elements.Extents), Shape(A.Elements.Strides),
+                    A.IsOnHost});
+}
+
+Expected<kjit_arg> Explanation::find(StringRef Name) const {
+  if (auto Found = Integers.find(Name); Found != Integers.end())
+    return kjit_arg_int(Found->second);
+  auto Found = Arrays.find(Name);
+  if (Found == Arrays.end())
+    return fail(KJIT_ERROR_USAGE,
+                "'{0}' is neither an integer of the contract nor an array of "
+                "the call",
+                Name);
+  const ArrayInfo &A = Found->second;
+  kjit_arg Arg = kjit_arg_shaped(
+      kjit_arg_of(A.IsOnHost ? KJIT_ARG_HOST_ARRAY : KJIT_ARG_DEVICE_ARRAY,
+                  *A.Element, nullptr, 0),
+      A.Extents.size(), A.Extents.data(), A.Strides.data());
+  Arg.count = Layout{A.Extents, A.Strides, 0}.count();
+  return Arg;
+}
