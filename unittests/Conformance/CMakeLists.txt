@@ -12,6 +12,7 @@ kjit_add_test(ConformanceTests
   LifetimeTest.cpp
   LinkingTest.cpp
   NumberTest.cpp
+  QueueTest.cpp
   RandomABITest.cpp
   RandomProgram.cpp
   ViewTest.cpp

@@ -8,6 +8,7 @@ kjit_add_test(CUDAConformanceTests
   MathTest.cpp
   NvccTest.cpp
   SourcesTest.cpp
+  StreamTest.cpp
   ToolkitHeadersTest.cpp
   USES kjit::kjit ${CMAKE_DL_LIBS})
 set_target_properties(CUDAConformanceTests PROPERTIES
