@@ -40,4 +40,9 @@ Array::Array(Layout Element, Shape Extents)
       Count(countElements(this->Extents, this->Element.Size)),
       Memory(Count * this->Element.Size, this->Element.Align) {}
 
+const Link *Array::linkAt(const char *At) const {
+  const auto Found = Links.find(At - at(0));
+  return Found == Links.end() ? nullptr : &Found->second;
+}
+
 } // namespace kjit::run

@@ -3,6 +3,7 @@
 
 #include "Failure.h"
 #include "Npy.h"
+#include "Rows.h"
 #include "TextArray.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -62,10 +63,11 @@ static Array readBinary(const Layout &Element, StringRef Bytes) {
     throw BadValue("a byte is neither 0 nor 1");
   Array Result(Element, {Bytes.size() / Element.Size});
   llvm::copy(Bytes, Result.at(0));
+  Result.IsFlat = true;
   return Result;
 }
 
-Array loadArray(const Layout &Element, StringRef Path) {
+Array loadArray(const Layout &Element, StringRef Path, bool WantsTable) {
   const auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                           /*RequiresNullTerminator=*/false);
   if (!File)
@@ -81,8 +83,10 @@ Array loadArray(const Layout &Element, StringRef Path) {
     if (Kind == Format::Binary)
       return readBinary(Element, Bytes);
     if (Element.Kind == KJIT_TYPE_VOID)
-      throw BadValue("the numbers have no type; use an .npy or .bin file");
-    return readTextArray(Element, Bytes, separatorOf(Kind));
+      throw BadValue("the numbers have no type; put one before the @, as in "
+                     "float:@" +
+                     Path);
+    return readTextArray(Element, Bytes, separatorOf(Kind), WantsTable);
   } catch (const BadValue &Bad) {
     throw Bad.within("in '" + Path + "'");
   }
@@ -92,15 +96,31 @@ Array loadArray(const Layout &Element, StringRef Path) {
   throw BadValue("'" + Path + "' cannot be written: " + Why);
 }
 
-void checkSavable(const Layout &Element, StringRef Path) {
-  const Format Kind = knownFormatOf(Path);
+/// A variable's pointers lead to no arrays, and are saved as addresses.
+static bool hasRows(const Array &Values) {
+  return Values.isList() && !Values.Links.empty();
+}
+
+static void checkFormat(const Array &Values, Format Kind) {
+  if (hasRows(Values)) {
+    if (Kind == Format::Npy && !stackedShape(Values))
+      throw BadValue("its rows differ, which an .npy file cannot hold");
+    for (const Link &Row : make_second_range(Values.Links))
+      if (Row.Target)
+        checkFormat(*Row.Target, Kind);
+    return;
+  }
+  const Layout &Element = Values.element();
   if (Kind != Format::Binary)
     for (const Leaf &Part : leavesOf(Element))
       if (!Part.Type->isNumber() && Part.Type->Kind != KJIT_TYPE_POINTER)
         throw BadValue("'" + Part.Type->TypeName + "' fits only a .bin file");
   if (Kind == Format::Npy)
     npyLayoutOf(Element);
+}
 
+void checkSavable(const Array &Values, StringRef Path) {
+  checkFormat(Values, knownFormatOf(Path));
   if (sys::fs::is_directory(Path))
     failToWrite(Path, "it is a folder");
   const StringRef Folder = sys::path::parent_path(Path);
@@ -111,15 +131,30 @@ void checkSavable(const Layout &Element, StringRef Path) {
     failToWrite(Path, EC.message());
 }
 
+static void writeValues(raw_ostream &OS, const Array &Values, Format Kind,
+                        bool IsRow) {
+  if (const auto Dense = stackRows(Values)) {
+    writeValues(OS, *Dense, Kind, IsRow);
+  } else if (hasRows(Values)) {
+    for (size_t I = 0; I != Values.count(); ++I) {
+      if (const Link *Row = Values.linkAt(Values.at(I)); Row && Row->Target)
+        writeValues(OS, *Row->Target, Kind, /*IsRow=*/true);
+      else if (Kind != Format::Binary)
+        OS << '\n';
+    }
+  } else if (Kind == Format::Npy) {
+    writeNpy(OS, Values);
+  } else if (Kind == Format::Binary) {
+    OS << Values.bytes();
+  } else {
+    writeTextArray(OS, Values, separatorOf(Kind), IsRow);
+  }
+}
+
 static void writeArray(raw_fd_ostream &OS, const Array &Values,
                        StringRef Path) {
-  const Format Kind = knownFormatOf(Path);
-  if (Kind == Format::Npy)
-    writeNpy(OS, Values);
-  else if (Kind == Format::Binary)
-    OS << Values.bytes();
-  else
-    writeTextArray(OS, Values, separatorOf(Kind));
+  checkFormat(Values, knownFormatOf(Path));
+  writeValues(OS, Values, knownFormatOf(Path), /*IsRow=*/false);
   OS.flush();
   if (const std::error_code EC = OS.error()) {
     OS.clear_error();

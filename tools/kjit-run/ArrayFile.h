@@ -12,13 +12,16 @@ namespace kjit::run {
 bool hasArrayExtension(llvm::StringRef Path);
 
 /// Reads a file as elements of a type, or throws BadValue. Elements of `void`
-/// are those of an .npy file, or the bytes of a .bin file.
-Array loadArray(const Layout &Element, llvm::StringRef Path);
+/// are those of an .npy file, or the bytes of a .bin file. A table of one row
+/// or column has one dimension, unless \p WantsTable.
+Array loadArray(const Layout &Element, llvm::StringRef Path,
+                bool WantsTable = false);
 
 /// Throws the BadValue that saveArray() can be seen in advance to throw.
-void checkSavable(const Layout &Element, llvm::StringRef Path);
+void checkSavable(const Array &Values, llvm::StringRef Path);
 
-/// Replaces the file at once, so that no reader sees half of it.
+/// Replaces the file at once, so that no reader sees half of it. Only an .npy
+/// file cannot take a list whose rows differ.
 void saveArray(const Array &Values, llvm::StringRef Path);
 
 } // namespace kjit::run

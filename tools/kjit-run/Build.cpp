@@ -45,6 +45,7 @@ static CompileOptions withNames(const Options &Opts) {
     return How;
   for (const std::string &Value : Opts.Values)
     collectNames(Value, How.constants);
+  collectNames(Opts.Fill, How.constants);
   for (const auto &Each :
        concat<const Assignment>(Opts.Globals, Opts.Expectations))
     collectNames(Each.Value, How.constants);

@@ -2,7 +2,10 @@
 #include "Call.h"
 
 #include "Faults.h"
+#include "Paths.h"
+#include "ReadBack.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 #include <cstring>
 
@@ -10,58 +13,55 @@ using namespace llvm;
 
 namespace kjit::run {
 
-void Call::refuse(size_t Index, const Twine &Reason) const {
-  detail::raise(
-      kjit_kernel_refuse(Callee.handle(), Index, Reason.str().c_str()));
+static Shape shapeOf(const kjit_arg &Planned) {
+  return {Planned.shape, Planned.shape + Planned.rank};
 }
 
-static bool takesText(const Param &Each) {
-  const Type Declared = Each.type();
-  return Declared.kind() == KJIT_TYPE_POINTER &&
-         Declared.element().kind() == KJIT_TYPE_CHAR;
+Plan Call::explain(ArrayRef<kjit_arg> Args, const Launch &Asked) const {
+  return Given.kernel().explainList(Args.data(), Args.size(), Asked);
 }
 
-std::vector<StringRef>
-Call::assignToParams(ArrayRef<std::string> Values) const {
-  const size_t NoParam = Params.size();
-  std::vector<std::optional<StringRef>> Given(Params.size());
-  bool SawName = false;
-  for (const auto [Position, Word] : enumerate(Values)) {
-    const auto [Name, Value] = StringRef(Word).split('=');
-    const bool HasName = isName(Name) && Name.size() != Word.size();
-    const size_t Named = find_if(Params,
-                                 [Name = Name](const Param &P) {
-                                   return Name == StringRef(P.name());
-                                 }) -
-                         Params.begin();
-    if (HasName && Named != NoParam) {
-      if (Given[Named])
-        refuse(Named, "it is given twice");
-      Given[Named] = Value;
-      SawName = true;
-      continue;
+/// Asks the library how it would lay out each array that is still to be made,
+/// and each that it does not take in C order.
+Plan Call::findLayouts(const Operands &SoFar) const {
+  const auto Shapes = SoFar.argsWithoutStrides();
+  const Launch All = Launch(How).allocateAll();
+  try {
+    return explain(SoFar.args(), All);
+  } catch (const Error &) {
+    if (!Shapes)
+      throw;
+  }
+  return explain(*Shapes, All);
+}
+
+Call::Call(const Module &Owner, Kernel Callee, const Options &Opts)
+    : Given(Owner, std::move(Callee), Opts.Values, Opts.Seed),
+      How(Opts.Geometry) {
+  How.wait().guard().hostOutputs().allocator(
+      [this](const kjit_allocation &Request) {
+        return Passed->memoryOf(Request.name);
+      });
+  if (!Opts.Fill.empty())
+    Given.fillWith(Opts.Fill);
+  std::vector<Gap> ToGenerate = Given.gaps().vec();
+  llvm::erase_if(ToGenerate, [](const Gap &G) { return G.Generator.empty(); });
+
+  Passed.emplace(Given);
+  if (!ToGenerate.empty() || Passed->argsWithoutStrides()) {
+    const Plan Wanted = findLayouts(*Passed);
+    for (const Gap &Open : ToGenerate) {
+      if (const std::optional<kjit_arg> Found = findArray(Wanted, Open.Path))
+        Given.generate(Open, shapeOf(*Found));
+      else if (Open.Generator != Opts.Fill)
+        throw Failure(FailureKind::Argument,
+                      "the contract does not give the shape of " +
+                          quote(Open.Path) + ", so " + quote(Open.Generator) +
+                          " needs one");
     }
-
-    const bool HasPlace = !SawName && Position < Params.size();
-    if (HasName && !(HasPlace && takesText(Params[Position])))
-      refuse(NoParam, "there is no parameter " + quote(Name));
-    if (SawName)
-      refuse(NoParam, quote(Word) + " has no name, and follows a value that "
-                                    "has one");
-    if (!HasPlace)
-      refuse(NoParam, "it takes " + counted(Params.size(), "argument") +
-                          ", but got " + Twine(Values.size()));
-    Given[Position] = Word;
+    Passed.emplace(Given).layOut(Wanted);
   }
-
-  std::vector<StringRef> Texts;
-  for (const auto [Index, Text] : enumerate(Given)) {
-    if (!Text)
-      refuse(Index, "it has no value: got " + Twine(Values.size()) + " of " +
-                        counted(Params.size(), "argument"));
-    Texts.push_back(*Text);
-  }
-  return Texts;
+  Planned = explain(Passed->args(), How);
 }
 
 /// A reference to plain data is reported as the data.
@@ -70,60 +70,74 @@ static bool returnsReferent(Type Result) {
          Result.element().kind() != KJIT_TYPE_OPAQUE;
 }
 
-Call::Call(const Module &Owner, Kernel Callee, ArrayRef<std::string> Values,
-           uint64_t Seed)
-    : Callee(std::move(Callee)), Params(this->Callee.params()) {
-  const std::vector<StringRef> Texts = assignToParams(Values);
-  Arguments.reserve(Params.size());
-  for (const auto [Index, Each] : enumerate(Params)) {
-    try {
-      ValueReader Reader(Owner, RandomStream(Seed, Index));
-      Arguments.emplace_back(Each.type(), Texts[Index], Reader);
-    } catch (const BadValue &Bad) {
-      refuse(Index, Bad.what());
-    }
-    Argument &Made = Arguments.back();
-    if (!Made.isArray())
-      continue;
-
-    const bool IsWritten = Each.direction() != KJIT_DIRECTION_IN;
-    Made.Data->memory().markSlack(Index);
-    if (!IsWritten) {
-      Made.Data->memory().makeReadOnly();
-      Made.Value.type.flags |= KJIT_DTYPE_CONST;
-    }
-    const std::string Name = Each.name().empty()
-                                 ? "arg" + std::to_string(Index + 1)
-                                 : std::string(Each.name());
-    Arrays.push_back({Name, &*Made.Data, Index, IsWritten});
+ArrayRef<NamedArray> Call::prepare() {
+  for (const Gap &Open : Given.gaps()) {
+    const std::optional<Param> Stated = findParam(Given.kernel(), Open.Path);
+    const std::optional<kjit_arg> Found = findArray(Planned, Open.Path);
+    if (hasFlag(Stated, KJIT_PARAM_ALLOCATED) && Found)
+      Passed->addOutput(Open.Path, Given.reserve(Open, shapeOf(*Found)),
+                        {Found->strides, Found->strides ? Found->rank : 0});
   }
 
-  const Type Result = this->Callee.returnType();
-  if (Result.kind() == KJIT_TYPE_VOID)
-    return;
-  Returned.emplace(Layout(returnsReferent(Result) ? Result.element() : Result),
-                   Shape());
-  Arrays.push_back({"return", &*Returned, Params.size(), /*IsWritten=*/true});
+  for (const Operand &Each : Passed->arrays()) {
+    if (!Each.List.empty())
+      continue;
+    if (const auto Found =
+            Each.Values->IsFlat ? findArray(Planned, Each.Name) : std::nullopt;
+        Found && product_of(shapeOf(*Found)) == Each.Values->count())
+      Each.Values->reshape(shapeOf(*Found));
+    Arrays.push_back({Each.Name, Each.Values.get(),
+                      RandomStream::streamOf(*Given.positionOf(Each.Name),
+                                             splitRoot(Each.Name).second)});
+  }
+
+  if (const Type Result = Given.kernel().returnType();
+      Result.kind() != KJIT_TYPE_VOID) {
+    Returned.emplace(
+        Layout(returnsReferent(Result) ? Result.element() : Result), Shape());
+    Arrays.push_back({"return", &*Returned, Given.all().size()});
+  }
+  return Arrays;
 }
 
-void Call::run(Launch Geometry) {
-  std::vector<kjit_arg> Values;
-  Values.reserve(Arguments.size());
-  for (const Argument &Each : Arguments)
-    Values.push_back(Each.Value);
-  Geometry.wait().guard();
+std::vector<NamedArray> Call::run() {
+  const Kernel &Callee = Given.kernel();
+  Passed->protect();
 
+  std::vector<Output> Outputs;
   const Suspect Who{"kernel '" + std::string(Callee.name()) + "'",
-                    ArrayRef(Arrays).drop_back(Returned ? 1 : 0)};
+                    Passed->arrays()};
   runSuspect(Who, [&] {
-    const kjit::Value Got =
-        Callee.apply(Values.data(), Values.size(), &Geometry);
-    const void *Bytes = Got.data();
+    const ArrayRef<kjit_arg> Args = Passed->args();
+    const Result Got = Callee.runList(Args.data(), Args.size(), How);
+    Outputs = Got.outputs();
+    const void *Bytes = Got.value().data();
     if (returnsReferent(Callee.returnType()))
-      std::memcpy(&Bytes, Got.data(), sizeof Bytes);
+      std::memcpy(&Bytes, Got.value().data(), sizeof Bytes);
     if (Returned)
       std::memcpy(Returned->at(0), Bytes, Returned->bytes().size());
   });
+
+  StringMap<const NamedArray *> ByName;
+  for (const NamedArray &Each : Arrays)
+    ByName[Each.Name] = &Each;
+  std::vector<NamedArray> Written;
+  for (const std::string &Name :
+       readBack(Passed->arrays(), Outputs, Returned ? &*Returned : nullptr))
+    Written.push_back(*ByName[Name]);
+  // The outputs are a list's rows, so one that has none is not among them.
+  for (const Operand &Each : Passed->arrays()) {
+    if (!Each.List.empty() || !Each.Values->isList() ||
+        !Each.Values->Links.empty() || Each.IsReadOnly)
+      continue;
+    auto IsLater = [&](const NamedArray &Other) {
+      return Given.positionOf(Other.Name) > Given.positionOf(Each.Name);
+    };
+    Written.insert(find_if(Written, IsLater), *ByName[Each.Name]);
+  }
+  if (Returned)
+    Written.push_back(Arrays.back());
+  return Written;
 }
 
 } // namespace kjit::run

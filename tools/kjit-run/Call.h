@@ -2,32 +2,36 @@
 #ifndef KJIT_TOOLS_KJIT_RUN_CALL_H
 #define KJIT_TOOLS_KJIT_RUN_CALL_H
 
-#include "Argument.h"
+#include "Operands.h"
+#include "Options.h"
 
 namespace kjit::run {
 
 /// A kernel with the arguments that a command line gives it.
 class Call {
 public:
-  /// Reads `[NAME=]VALUE` words. Throws the library's refusal of a bad one.
-  Call(const Module &Owner, Kernel Callee, llvm::ArrayRef<std::string> Values,
-       uint64_t Seed);
+  /// Reads the values, and plans the call. Throws the library's refusal.
+  Call(const Module &Owner, Kernel Callee, const Options &Opts);
   Call(const Call &) = delete;
   Call &operator=(const Call &) = delete;
 
-  /// The arrays among the arguments, in order, then any `return`.
-  llvm::ArrayRef<NamedArray> arrays() const { return Arrays; }
+  const Plan &plan() const { return Planned; }
 
-  void run(Launch Geometry);
+  /// Makes room for the outputs that are left out. Gives the arrays of the
+  /// call, then any `return`.
+  llvm::ArrayRef<NamedArray> prepare();
+  /// Runs a prepared call. Gives the arrays that the kernel may have written,
+  /// in the order of the parameters, then any `return`.
+  std::vector<NamedArray> run();
 
 private:
-  [[noreturn]] void refuse(size_t Index, const llvm::Twine &Reason) const;
-  std::vector<llvm::StringRef>
-  assignToParams(llvm::ArrayRef<std::string> Values) const;
+  Plan explain(llvm::ArrayRef<kjit_arg> Args, const Launch &Asked) const;
+  Plan findLayouts(const Operands &SoFar) const;
 
-  Kernel Callee;
-  std::vector<Param> Params;
-  std::vector<Argument> Arguments;
+  Arguments Given;
+  Launch How;
+  std::optional<Operands> Passed;
+  Plan Planned;
   std::optional<Array> Returned;
   std::vector<NamedArray> Arrays;
 };

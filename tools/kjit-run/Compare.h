@@ -16,7 +16,8 @@ struct Tolerance {
 };
 
 /// Says how \p Got, which is called \p Name, differs from \p Want; nothing if
-/// it does not. Both have the same element type.
+/// it does not. Both have the same element type, though one may be a list of
+/// rows. Pointers are compared by the arrays that they lead to.
 std::optional<std::string> findDifference(llvm::StringRef Name,
                                           const Array &Got, const Array &Want,
                                           const Tolerance &Allowed);

@@ -84,20 +84,33 @@ static StringRef verbOf(Access Kind) {
   return Verbs[static_cast<size_t>(Kind)];
 }
 
-static void describeStray(raw_ostream &OS, const NamedArray &Victim,
+/// \p Offset is in bytes, from the start of the victim's storage.
+static void describeStray(raw_ostream &OS, const Operand &Victim,
                           ptrdiff_t Offset, Access Kind) {
-  const auto Count = static_cast<ptrdiff_t>(Victim.Data->count());
+  const auto Count = static_cast<ptrdiff_t>(Victim.storage().count());
+  const auto Origin =
+      static_cast<ptrdiff_t>(Victim.Spread ? Victim.Spread->Origin : 0);
   const ptrdiff_t Index = divideFloorSigned(
-      Offset, std::max<ptrdiff_t>(Victim.Data->element().Size, 1));
+      Offset, std::max<ptrdiff_t>(Victim.Values->element().Size, 1));
   const StringRef Name = Victim.Name;
   if (Index >= 0 && Index < Count) {
-    OS << "wrote to " << Name << '[' << Index << "], but '" << Name
-       << "' is const";
+    OS << "wrote to " << Name << '[' << Index - Origin << "], but ";
+    if (finalPointee(Victim.Pointer).isConst())
+      OS << '\'' << Name << "' is const";
+    else
+      OS << "the contract calls '"
+         << (Victim.List.empty() ? Victim.Name : Victim.List)
+         << "' `in`, so it is read-only";
     return;
   }
   OS << "ran off the " << (Index < 0 ? "start" : "end") << " of '" << Name
-     << "': " << verbOf(Kind) << ' ' << Name << '[' << Index << "], but "
-     << Name << " has " << Count << (Count == 1 ? " element" : " elements");
+     << "': " << verbOf(Kind) << ' ' << Name << '[' << Index - Origin
+     << "], but " << Name;
+  if (Victim.Spread)
+    OS << " spans " << Name << '[' << -Origin << "] to " << Name << '['
+       << Count - 1 - Origin << ']';
+  else
+    OS << " has " << Count << (Count == 1 ? " element" : " elements");
 }
 
 static void describeBadAccess(raw_ostream &OS, const Suspect &Who,
@@ -112,12 +125,12 @@ static void describeBadAccess(raw_ostream &OS, const Suspect &Who,
     OS << "crashed: stack overflow, from deep recursion or a large local array";
     return;
   }
-  for (const NamedArray &Each : Who.Arrays)
+  for (const Operand &Each : Who.Arrays)
     if (State.Kind != Access::Execute &&
-        Each.Data->memory().surrounds(Info.si_addr))
-      return describeStray(OS, Each,
-                           static_cast<char *>(Info.si_addr) - Each.Data->at(0),
-                           State.Kind);
+        Each.storage().memory().surrounds(Info.si_addr))
+      return describeStray(
+          OS, Each, static_cast<char *>(Info.si_addr) - Each.storage().at(0),
+          State.Kind);
 
   constexpr uintptr_t NullPages = 1 << 16;
   OS << "crashed: " << verbOf(State.Kind) << " the invalid address 0x";
@@ -210,8 +223,8 @@ void runSuspect(const Suspect &Who, function_ref<void()> Code) {
   }
   Running = Outer;
 
-  for (const NamedArray &Each : Who.Arrays) {
-    if (const auto Offset = Each.Data->memory().findStrayWrite()) {
+  for (const Operand &Each : Who.Arrays) {
+    if (const auto Offset = Each.storage().memory().findStrayWrite()) {
       std::string Message = Who.Name + " ";
       raw_string_ostream OS(Message);
       describeStray(OS, Each, *Offset, Access::Write);

@@ -6,8 +6,8 @@
 /// Kernels run in this process. When one crashes, throws or exits, the handlers
 /// here report it and end the process with the status of a fault.
 
-#include "Array.h"
 #include "Console.h"
+#include "Operand.h"
 
 namespace kjit::run {
 
@@ -18,7 +18,7 @@ void installFaultHandlers(Console &Out);
 struct Suspect {
   /// The subject of the sentence: "kernel 'saxpy'".
   std::string Name;
-  llvm::ArrayRef<NamedArray> Arrays = {};
+  llvm::ArrayRef<Operand> Arrays = {};
   /// Whether calling `exit` is a proper way for it to end.
   bool MayExit = false;
   /// Takes the place of exit handlers when it calls `_exit`, and gives the

@@ -4,6 +4,7 @@
 #include "Failure.h"
 #include "Scalar.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/DJB.h"
 
 #include <cmath>
 #include <cstring>
@@ -11,6 +12,10 @@
 using namespace llvm;
 
 namespace kjit::run {
+
+uint64_t RandomStream::streamOf(uint64_t Whole, StringRef Path) {
+  return Path.empty() ? Whole : Whole + (uint64_t(djbHash(Path)) << 32);
+}
 
 static std::vector<Leaf> numbersOf(const Layout &Element) {
   std::vector<Leaf> Leaves = leavesOf(Element);

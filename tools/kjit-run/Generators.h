@@ -17,8 +17,15 @@ namespace kjit::run {
 class RandomStream {
 public:
   RandomStream(uint64_t Seed, uint64_t Stream)
-      : State(mix(mix(Seed) + Stream)) {}
+      : Seed(Seed), Stream(Stream), State(mix(mix(Seed) + Stream)) {}
   uint64_t next() { return mix(State += 0x9e3779b97f4a7c15); }
+
+  /// Selects the numbers for the array at \p Path within a value: "v", "[2]".
+  /// They do not depend on what else the value holds.
+  static uint64_t streamOf(uint64_t Whole, llvm::StringRef Path);
+  RandomStream part(llvm::StringRef Path) const {
+    return {Seed, streamOf(Stream, Path)};
+  }
 
 private:
   static uint64_t mix(uint64_t Z) {
@@ -27,6 +34,8 @@ private:
     return Z ^ (Z >> 31);
   }
 
+  uint64_t Seed;
+  uint64_t Stream;
   uint64_t State;
 };
 

@@ -12,7 +12,8 @@ namespace kjit::run {
 ///
 /// The bytes end flush against the second region, as far as their alignment
 /// allows. The rest of their first and last page is slack, where only writes
-/// can be found, and only afterwards.
+/// can be found, and only afterwards. Once a process has so many that it would
+/// run out of mappings, further ones have slack alone.
 class GuardedMemory {
 public:
   /// Throws BadValue if the system refuses.
@@ -31,12 +32,16 @@ public:
   void makeReadOnly();
 
 private:
-  struct Unmap {
+  struct Release {
     size_t Size;
+    bool IsMapped;
     void operator()(char *Base) const;
   };
 
-  std::unique_ptr<char, Unmap> Mapping;
+  bool map(size_t Align);
+  bool allocate(size_t Align);
+
+  std::unique_ptr<char, Release> Block;
   char *PagesBegin;
   char *PagesEnd;
   char *Data;

@@ -58,7 +58,7 @@ Layout::Layout(Type Source)
   if (Kind == KJIT_TYPE_ENUM) {
     Enumerators = Source.enumerators();
   } else if (Kind == KJIT_TYPE_POINTER) {
-    PointsToText = Source.element().kind() == KJIT_TYPE_CHAR;
+    Pointer = Source;
   } else if (isSequence()) {
     Count = Source.count();
     Parts.emplace_back(Source.element());
@@ -98,6 +98,19 @@ bool Layout::isNumber() const {
                        Kind));
 }
 
+bool Layout::holdsPointers() const {
+  return Kind == KJIT_TYPE_POINTER ||
+         any_of(Parts, [](const Layout &Part) { return Part.holdsPointers(); });
+}
+
+bool Layout::hasSameBits(const Layout &Other) const {
+  if (Size != Other.Size || DType.bits != Other.DType.bits)
+    return false;
+  if (Kind == KJIT_TYPE_CHAR || Other.Kind == KJIT_TYPE_CHAR)
+    return isCharacter() && Other.isCharacter();
+  return isNumber() && Other.isNumber() && DType.kind == Other.DType.kind;
+}
+
 const Layout &Layout::innermost(Shape &Extents) const {
   if (Kind != KJIT_TYPE_ARRAY)
     return *this;
@@ -112,8 +125,15 @@ ArrayRef<Layout> Layout::storedMembers() const {
       Parts, [](const Layout &A, const Layout &B) { return A.Size < B.Size; });
 }
 
+Type finalPointee(Type Pointer) {
+  while (is_contained({KJIT_TYPE_POINTER, KJIT_TYPE_ARRAY}, Pointer.kind()))
+    Pointer = Pointer.element();
+  return Pointer;
+}
+
 std::string memberPath(StringRef Path, StringRef Member) {
-  return (Path + (Path.empty() || Member.empty() ? "" : ".") + Member).str();
+  const bool HasDot = !Path.empty() && !Member.empty() && Member[0] != '[';
+  return (Path + (HasDot ? "." : "") + Member).str();
 }
 
 static void collectLeaves(const Layout &Type, size_t Offset,

@@ -37,10 +37,17 @@ struct Layout {
   bool isSequence() const {
     return Kind == KJIT_TYPE_ARRAY || Kind == KJIT_TYPE_VECTOR;
   }
+  bool pointsToText() const {
+    return Pointer && Pointer.element().kind() == KJIT_TYPE_CHAR;
+  }
   /// Whether it is a one-byte integer, of which text is made.
   bool isCharacter() const {
     return Size == 1 && isInteger() && Kind != KJIT_TYPE_BOOL;
   }
+
+  bool holdsPointers() const;
+  /// Whether both are numbers that have the same bytes for the same value.
+  bool hasSameBits(const Layout &Other) const;
 
   /// Of an array, a vector or a complex number.
   const Layout &element() const { return Parts.front(); }
@@ -59,7 +66,8 @@ struct Layout {
   /// A record's members, or else the one element type.
   std::vector<Layout> Parts;
   std::vector<Enumerator> Enumerators;
-  bool PointsToText = false;
+  /// A pointer's own type. What it points to may be what holds it.
+  Type Pointer;
   /// Only in a file.
   bool ByteSwapped = false;
 
@@ -83,7 +91,11 @@ struct Leaf {
 /// The leaves of \p Root in the order of declaration. They point into it.
 std::vector<Leaf> leavesOf(const Layout &Root);
 
-/// Extends \p Path by a member, which adds nothing if it is anonymous.
+/// What is left of a pointer's type without every `*` and `[]`.
+Type finalPointee(Type Pointer);
+
+/// Extends \p Path by a member, which adds nothing if it is anonymous, or by a
+/// path that starts with an index.
 std::string memberPath(llvm::StringRef Path, llvm::StringRef Member);
 
 } // namespace kjit::run

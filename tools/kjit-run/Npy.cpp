@@ -11,19 +11,10 @@ using namespace llvm;
 
 namespace kjit::run {
 
-static bool haveSameBits(const Layout &A, const Layout &B) {
-  if (A.Size != B.Size || A.DType.bits != B.DType.bits)
-    return false;
-  if (A.Kind == KJIT_TYPE_CHAR || B.Kind == KJIT_TYPE_CHAR)
-    return A.isCharacter() && B.isCharacter();
-  return A.isNumber() && B.isNumber() && A.DType.kind == B.DType.kind;
-}
-
 static void copyLeaf(const Leaf &To, char *ToElement, const Leaf &From,
                      const char *FromElement) {
   Scalar Value = loadScalar(*From.Type, FromElement + From.Offset);
-  if (From.Type->Kind != KJIT_TYPE_POINTER &&
-      !haveSameBits(*To.Type, *From.Type))
+  if (From.Type->Kind != KJIT_TYPE_POINTER && !To.Type->hasSameBits(*From.Type))
     Value = convertExactly(*To.Type, *From.Type, Value);
   storeScalar(*To.Type, ToElement + To.Offset, Value);
 }
@@ -92,7 +83,7 @@ static Array convertData(const Layout &Element, const NpyHeader &Header,
   // The loop below is for the rest, and finds the place of a bad value.
   if (IsPlain && Element.isNumber() && !Item.ByteSwapped &&
       !Header.FortranOrder) {
-    if (haveSameBits(Element, Item)) {
+    if (Element.hasSameBits(Item)) {
       llvm::copy(Data, Result.at(0));
       return Result;
     }
@@ -136,7 +127,7 @@ Array readNpy(const Layout &Element, StringRef Bytes) {
 void writeNpy(raw_ostream &OS, const Array &Values) {
   const Layout Item = npyLayoutOf(Values.element());
   OS << formatNpyHeader(Item, Values.shape());
-  if (haveSameBits(Item, Values.element())) {
+  if (Item.hasSameBits(Values.element())) {
     OS << Values.bytes();
     return;
   }

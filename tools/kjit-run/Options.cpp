@@ -3,6 +3,7 @@
 
 #include "Failure.h"
 #include "Scalar.h"
+#include "Syntax.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -27,16 +28,20 @@ Compiling:
   --lang L              c, c++ or cuda; by default from the file's extension
   --arch A              a GPU architecture such as sm_90
   -D -U -I -L -l -O -std= -f... -m... -W...     as a C compiler takes them
+  --contract TEXT       shapes, directions and geometry, as #pragma kjit takes
+                        them: 'in(a[n + 2]) out(b[n]) size(n)'
   --no-cache            always compile
 
-Launching on a GPU:
+Launching on a GPU, where the contract does not say how:
   --grid X[,Y[,Z]]      blocks
   --size X[,Y[,Z]]      threads, rounded up to whole blocks
   --block X[,Y[,Z]]     threads a block
   --shared BYTES        dynamic shared memory
 
 Inputs and outputs:
-  --args VALUE...       arguments by position, then as NAME=VALUE
+  --args VALUE...       arguments by position, then as NAME=VALUE or m.v=VALUE;
+                        leave out sizes and outputs that the contract gives
+  --fill GENERATOR      make every array that is left out and has a shape
   --                    every later word is a value
   --global NAME=VALUE   set a variable of the module
   --seed N              for random arrays; 0 by default
@@ -46,7 +51,8 @@ Inputs and outputs:
   --json                print one JSON object
 
 Instead of running:
-  --describe            print the signatures
+  --describe            print the signatures, and what is known of each parameter
+  --explain             print what the call would do
   --emit ir|asm|ptx     print the compiled code
   --devices             list the devices
   --help, --version
@@ -55,13 +61,18 @@ Values:
   3  -2.5e3  0x10  true  1+2i  inf  'c'  MACRO  Enum::Name  function
   [1,2,3]  [[1,2],[3,4]]  {1, 2.5}  {x: 1, y: 2.5}  "text"  null
   zeros:S  ones:S  iota:S  full:S:V  random:S[:LO:HI]     S is 100 or 4x8
+  zeros  ones  iota  full:V  random[:LO:HI]               in the contract's shape
   @file.npy  @file.csv  @file.tsv  @file.txt  @file.bin
+  iota:2x3  [[1,2],[3]]  [iota:3, null]  ["ab","c"]       for T **
+  {n: 4, v: iota:4}                                       for a pointer member
+  float:iota:4  int32:[1,2]  f64:@file.csv                with a type, for void *
 
 Exit status: 0 success; 1 an expectation was not met; 2 bad usage, argument,
 geometry or file; 3 compile or link error; 4 no such device, or a fault.
 
-Example:
+Examples:
   kjit-run saxpy.c --args 4 2.0 iota:4 ones:4
+  kjit-run saxpy.c --contract 'in(x[n]) inout(y[n])' --args a=2 x=iota:4 y=ones
 )";
 }
 
@@ -94,9 +105,16 @@ static Assignment parseAssignment(StringRef Text) {
   return {Name.str(), Value.str()};
 }
 
+static std::string parseFill(StringRef Text) {
+  const Syntax Value = parseSyntax(Text);
+  if (!Value.untyped().lacksShape())
+    throw BadValue("got " + quote(Text));
+  return Text.str();
+}
+
 static void stopAt(Options &Opts, Options::Action What, kjit_output Output) {
   if (Opts.What != Options::Action::Run && Opts.What != What)
-    failUsage("give only one of --describe, --emit and --devices");
+    failUsage("give only one of --describe, --explain, --emit and --devices");
   Opts.What = What;
   Opts.Compile.output = Output;
 }
@@ -127,11 +145,14 @@ static constexpr LongOption LongOptions[] = {
     {"--args", "", [](Options &, StringRef) {}},
     {"--atol", "a tolerance", [](Options &O, StringRef V) { O.Allowed.Absolute = parseAmount<double>(V); }},
     {"--block", "X[,Y[,Z]]", [](Options &O, StringRef V) { O.Geometry.block(parseDims(V)); }},
+    {"--contract", "a contract", [](Options &O, StringRef V) { O.Compile.contracts.push_back({"", V.str()}); }},
     {"--describe", "", [](Options &O, StringRef) { stopAt(O, Options::Action::Describe, KJIT_OUTPUT_SIGNATURES); }},
     {"--device", "a device", [](Options &O, StringRef V) { O.Compile.device = V; }},
     {"--devices", "", [](Options &O, StringRef) { stopAt(O, Options::Action::ListDevices, KJIT_OUTPUT_CALLABLE); }},
     {"--emit", "ir, asm or ptx", parseEmit},
     {"--expect", "NAME=VALUE", [](Options &O, StringRef V) { O.Expectations.push_back(parseAssignment(V)); }},
+    {"--explain", "", [](Options &O, StringRef) { stopAt(O, Options::Action::Explain, KJIT_OUTPUT_CALLABLE); }},
+    {"--fill", "a generator with no shape, such as random or full:2", [](Options &O, StringRef V) { O.Fill = parseFill(V); }},
     {"--global", "NAME=VALUE", [](Options &O, StringRef V) { O.Globals.push_back(parseAssignment(V)); }},
     {"--grid", "X[,Y[,Z]]", [](Options &O, StringRef V) { O.Geometry.grid(parseDims(V)); }},
     {"--help", "", [](Options &O, StringRef) { O.What = Options::Action::Help; }},
@@ -323,6 +344,9 @@ Options Parser::parse() {
               "\nsee kjit-run --help");
   if (count(Opts.Sources, "-") > 1)
     failUsage("standard input can be read only once");
+  if (!Opts.Compile.kernels.empty())
+    for (Contract &Each : Opts.Compile.contracts)
+      Each.kernel = Opts.Compile.kernels.front();
   return std::move(Opts);
 }
 

@@ -16,7 +16,15 @@ struct Assignment {
 };
 
 struct Options {
-  enum class Action { Run, Describe, Emit, ListDevices, Help, Version };
+  enum class Action {
+    Run,
+    Explain,
+    Describe,
+    Emit,
+    ListDevices,
+    Help,
+    Version
+  };
 
   Action What = Action::Run;
   std::vector<std::string> Sources;
@@ -25,6 +33,8 @@ struct Options {
   CompileOptions Compile;
   Launch Geometry;
   std::vector<std::string> Values;
+  /// The generator for arrays that are left out, if any.
+  std::string Fill;
   std::vector<Assignment> Globals;
   std::vector<Assignment> Saves;
   std::vector<Assignment> Expectations;

@@ -1,6 +1,7 @@
 //===- Printer.cpp - Values as text and as JSON ---------------------------===//
 #include "Printer.h"
 
+#include "Rows.h"
 #include "Scalar.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -49,14 +50,19 @@ static std::optional<std::string> readString(uintptr_t Address) {
 namespace {
 class Printer {
 public:
-  Printer(raw_ostream &OS, bool JSON) : OS(OS), JSON(JSON) {}
+  Printer(raw_ostream &OS, const Array &Owner, bool JSON)
+      : OS(OS), Owner(Owner), JSON(JSON) {}
 
   /// Returns whether it left elements out.
-  bool printArray(const Layout &Element, ArrayRef<size_t> Extents,
-                  const char *At);
+  bool printAll() {
+    return printArray(Owner.element(), Owner.shape(), Owner.at(0));
+  }
   void printValue(const Layout &Type, const char *At);
 
 private:
+  bool printArray(const Layout &Element, ArrayRef<size_t> Extents,
+                  const char *At);
+  void printLink(const Link &To);
   bool printRows(const Layout &Element, ArrayRef<size_t> Extents,
                  const char *At, bool Abbreviate);
   void printMembers(const Layout &Record, const char *At, ListSeparator &Comma);
@@ -64,6 +70,7 @@ private:
   void printPointer(const Layout &Type, const char *At);
 
   raw_ostream &OS;
+  const Array &Owner;
   bool JSON;
 };
 } // namespace
@@ -142,14 +149,27 @@ void Printer::printNumber(const Layout &Type, const char *At) {
   OS << (Named == Type.Enumerators.end() ? Text : Named->name);
 }
 
+void Printer::printLink(const Link &To) {
+  if (!To.Target && JSON)
+    printJSONString(OS, To.Label);
+  else if (!To.Target)
+    OS << To.Label;
+  else if (To.Target->IsText)
+    printJSONString(OS, To.Target->bytes().split('\0').first);
+  else
+    Printer(OS, *To.Target, JSON).printAll();
+}
+
 void Printer::printPointer(const Layout &Type, const char *At) {
+  if (const Link *To = Owner.linkAt(At))
+    return printLink(*To);
   uintptr_t Address = 0;
   std::memcpy(&Address, At, sizeof Address);
   const std::string Hex = "0x" + utohexstr(Address, /*LowerCase=*/true);
   if (Address == 0)
     OS << "null";
   else if (const auto Text =
-               Type.PointsToText ? readString(Address) : std::nullopt)
+               Type.pointsToText() ? readString(Address) : std::nullopt)
     printJSONString(OS, *Text);
   else
     OS << (JSON ? '"' + Hex + '"' : Hex);
@@ -174,22 +194,30 @@ void Printer::printValue(const Layout &Type, const char *At) {
   }
 }
 
+static bool holdsText(const Array &Values) {
+  return Values.IsText || any_of(Values.Links, [](const auto &Each) {
+           return Each.second.Target && holdsText(*Each.second.Target);
+         });
+}
+
 void printPlain(raw_ostream &OS, const Array &Values) {
-  if (Printer(OS, /*JSON=*/false)
-          .printArray(Values.element(), Values.shape(), Values.at(0)))
+  // Short rows can make a long array.
+  if (const auto Dense = holdsText(Values) ? std::nullopt : stackRows(Values))
+    return printPlain(OS, *Dense);
+  if (Printer(OS, Values, /*JSON=*/false).printAll())
     OS << " (shape " << formatShape(Values.shape()) << ')';
 }
 
-std::string formatPlain(const Layout &Type, const char *At) {
+std::string formatPlain(const Array &Owner, const Layout &Type,
+                        const char *At) {
   std::string Text;
   raw_string_ostream OS(Text);
-  Printer(OS, /*JSON=*/false).printValue(Type, At);
+  Printer(OS, Owner, /*JSON=*/false).printValue(Type, At);
   return Text;
 }
 
 void printJSON(raw_ostream &OS, const Array &Values) {
-  Printer(OS, /*JSON=*/true)
-      .printArray(Values.element(), Values.shape(), Values.at(0));
+  Printer(OS, Values, /*JSON=*/true).printAll();
 }
 
 } // namespace kjit::run

@@ -10,7 +10,8 @@ namespace kjit::run {
 /// Prints in the syntax of a VALUE. A long array is abbreviated, and followed
 /// by its shape.
 void printPlain(llvm::raw_ostream &OS, const Array &Values);
-std::string formatPlain(const Layout &Type, const char *At);
+/// Formats the part of \p Owner that is at \p At.
+std::string formatPlain(const Array &Owner, const Layout &Type, const char *At);
 
 /// Prints everything, as one JSON value.
 void printJSON(llvm::raw_ostream &OS, const Array &Values);

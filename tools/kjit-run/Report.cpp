@@ -1,75 +1,30 @@
 //===- Report.cpp - What kjit-run prints ----------------------------------===//
 #include "Report.h"
 
-#include "Printer.h"
-#include "llvm/ADT/StringExtras.h"
+#include "Answer.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
 
 namespace kjit::run {
 
-namespace {
-/// Writes a JSON object. Unlike json::OStream it puts the spaces that make one
-/// line readable, and takes text that is not UTF-8.
-class Object {
-public:
-  explicit Object(raw_ostream &OS, StringRef End = "}") : OS(OS), End(End) {
-    OS << '{';
-  }
-  ~Object() { OS << End; }
-
-  raw_ostream &next() { return OS << Comma; }
-  /// Starts a member, for the caller to write its value.
-  raw_ostream &key(StringRef Key) {
-    printJSONString(next(), Key);
-    return OS << ": ";
-  }
-  void text(StringRef Key, StringRef Value) {
-    printJSONString(key(Key), Value);
-  }
-
-  template <class Range, class Print>
-  void list(StringRef Key, const Range &Items, Print PrintItem) {
-    key(Key) << '[';
-    interleaveComma(Items, OS, PrintItem);
-    OS << ']';
-  }
-
-private:
-  raw_ostream &OS;
-  StringRef End;
-  ListSeparator Comma;
-};
-} // namespace
-
-static void answer(Console &Out, function_ref<void(raw_ostream &)> Plain,
-                   function_ref<void(raw_ostream &, Object &)> JSON) {
-  if (!Out.isJSON())
-    return Out.answer(Plain);
-  Out.answer([&](raw_ostream &OS) {
-    Object Top(OS, "}\n");
-    JSON(OS, Top);
-  });
-}
-
 static void printOutputs(raw_ostream &OS, ArrayRef<NamedArray> Arrays) {
-  Object Outputs(OS);
+  JSONObject Outputs(OS);
   for (const NamedArray &Each : Arrays)
-    if (Each.IsWritten)
-      printJSON(Outputs.key(Each.Name), *Each.Data);
+    printJSON(Outputs.key(Each.Name), *Each.Data);
 }
 
 void reportRun(Console &Out, const RunReport &Run) {
   auto Plain = [&](raw_ostream &OS) {
+    if (Run.IsProgram)
+      return;
     for (const NamedArray &Each : Run.Arrays) {
-      if (!Each.IsWritten)
-        continue;
       printPlain(OS << Each.Name << " = ", *Each.Data);
       OS << '\n';
     }
   };
-  answer(Out, Plain, [&](raw_ostream &, Object &Top) {
+  answer(Out, Plain, [&](raw_ostream &, JSONObject &Top) {
     Top.text("kernel", Run.KernelName);
     Top.text("device", Run.Device);
     ArrayRef<NamedArray> Arrays = Run.Arrays;
@@ -85,35 +40,27 @@ void reportRun(Console &Out, const RunReport &Run) {
   });
 }
 
-static void printParam(raw_ostream &OS, const Param &Each) {
-  constexpr StringLiteral Directions[] = {"null", R"("in")", R"("out")",
-                                          R"("inout")"};
-  Object Entry(OS);
-  Entry.text("name", Each.name());
-  Entry.text("type", Each.type().name());
-  Entry.key("direction") << Directions[Each.direction()];
-  if (Each.extents().empty())
-    Entry.key("shape") << "null";
-  else
-    Entry.list("shape", Each.extents(), [&](StringRef Extent) {
-      printJSONString(OS, Extent.empty() ? "_" : Extent);
-    });
-}
-
-void reportSignatures(Console &Out, ArrayRef<Kernel> Kernels) {
-  auto Plain = [&](raw_ostream &OS) {
-    for (const Kernel &Each : Kernels)
-      OS << Each.signature() << '\n';
-  };
-  answer(Out, Plain, [&](raw_ostream &OS, Object &Top) {
-    Top.list("kernels", Kernels, [&](const Kernel &Each) {
-      Object Entry(OS);
-      Entry.text("name", Each.name());
-      Entry.text("signature", Each.signature());
-      Entry.text("return", Each.returnType().name());
-      Entry.list("params", Each.params(),
-                 [&](const Param &P) { printParam(OS, P); });
-    });
+void reportPlan(Console &Out, const Kernel &Callee, StringRef Device,
+                const Plan &Planned) {
+  const StringRef Text = Planned.text();
+  if (!Out.isJSON())
+    return reportText(Out, "text", Text);
+  const kjit_launch How = Planned.geometry();
+  answer(Out, nullptr, [&](raw_ostream &OS, JSONObject &Top) {
+    Top.text("kernel", Callee.name());
+    Top.text("device", Device);
+    Top.text("text", Text);
+    if (How.grid.rank == 0) {
+      Top.key("geometry") << "null";
+      return;
+    }
+    JSONObject Geometry(Top.key("geometry"));
+    for (const auto &[Key, Extents] :
+         {std::pair("grid", How.grid), std::pair("block", How.block)})
+      Geometry.list(Key, seq(3), [&OS, &Dims = Extents](size_t Axis) {
+        OS << (Axis < Dims.rank ? Dims.extent[Axis] : 1);
+      });
+    Geometry.key("shared") << How.shared;
   });
 }
 
@@ -123,9 +70,9 @@ void reportDevices(Console &Out, ArrayRef<DeviceInfo> Devices) {
       OS << left_justify(Each.name, 7) << ' ' << Each.description << " ("
          << Each.arch << ")\n";
   };
-  answer(Out, Plain, [&](raw_ostream &OS, Object &Top) {
+  answer(Out, Plain, [&](raw_ostream &OS, JSONObject &Top) {
     Top.list("devices", Devices, [&](const DeviceInfo &Each) {
-      Object Entry(OS);
+      JSONObject Entry(OS);
       Entry.text("name", Each.name);
       Entry.text("description", Each.description);
       Entry.text("arch", Each.arch);
@@ -139,7 +86,7 @@ void reportText(Console &Out, StringRef Key, StringRef Text) {
       [&](raw_ostream &OS) {
         OS << Text << (Text.ends_with("\n") ? "" : "\n");
       },
-      [&](raw_ostream &, Object &Top) { Top.text(Key, Text); });
+      [&](raw_ostream &, JSONObject &Top) { Top.text(Key, Text); });
 }
 
 } // namespace kjit::run

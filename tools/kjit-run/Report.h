@@ -11,14 +11,18 @@ namespace kjit::run {
 struct RunReport {
   llvm::StringRef KernelName;
   llvm::StringRef Device;
+  /// Those to print, then any `return`.
   llvm::ArrayRef<NamedArray> Arrays;
+  /// A program speaks for itself, except in JSON.
+  bool IsProgram;
   double CompileMilliseconds;
   /// The expectations that were not met.
   std::string Unmet;
 };
 
 void reportRun(Console &Out, const RunReport &Run);
-void reportSignatures(Console &Out, llvm::ArrayRef<Kernel> Kernels);
+void reportPlan(Console &Out, const Kernel &Callee, llvm::StringRef Device,
+                const Plan &Planned);
 void reportDevices(Console &Out, llvm::ArrayRef<DeviceInfo> Devices);
 /// Prints \p Text as it is, or as the one member \p Key of an object.
 void reportText(Console &Out, llvm::StringRef Key, llvm::StringRef Text);

@@ -2,6 +2,7 @@
 #include "Syntax.h"
 
 #include "Failure.h"
+#include "TypeNames.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -13,8 +14,7 @@ static bool isNameCharacter(char C) {
   return isAlnum(C) || C == '_' || C == '$' || !isASCII(C);
 }
 
-/// The identifier, qualified or not, that \p Text starts with.
-static StringRef leadingName(StringRef Text) {
+StringRef leadingName(StringRef Text) {
   size_t End = 0;
   for (;;) {
     const size_t Start = End + (Text.substr(End).starts_with("::") ? 2 : 0);
@@ -33,6 +33,24 @@ bool isGeneratorName(StringRef Name) {
   return is_contained({"zeros", "ones", "iota", "full", "random"}, Name);
 }
 
+/// Whether it names a type, and so can name nothing else.
+static bool isTypeKeyword(StringRef Name) {
+  return is_contained(
+      {"char", "short", "int", "long", "signed", "unsigned", "float", "double"},
+      Name);
+}
+
+bool Syntax::isGenerator() const {
+  return Kind == Generator || isGeneratorName(Text);
+}
+
+bool Syntax::lacksShape() const {
+  if (Kind != Generator)
+    return isGenerator();
+  return Items.size() == (Contents == "full" ? 1 : 0) ||
+         (Contents == "random" && Items.size() == 2);
+}
+
 void collectNames(StringRef Text, std::vector<std::string> &Names) {
   while (!Text.empty()) {
     const StringRef Name = leadingName(Text);
@@ -44,9 +62,13 @@ void collectNames(StringRef Text, std::vector<std::string> &Names) {
       Text = Text.substr(std::max<size_t>(Skip, 1));
       continue;
     }
+    // `full::N` may be a generator with an empty shape, or a name.
+    if (const auto [First, Rest] = Name.split("::"); isGeneratorName(First))
+      collectNames(Rest, Names);
     Text = Text.drop_front(Name.size());
     const bool IsSyntax = Text.starts_with("=") ||
-                          (Text.starts_with(":") && isGeneratorName(Name));
+                          (Text.starts_with(":") &&
+                           (isGeneratorName(Name) || isTypeKeyword(Name)));
     if (!IsSyntax && !is_contained(Names, Name))
       Names.push_back(Name.str());
   }
@@ -147,6 +169,8 @@ StringRef Parser::parseLabel() {
       After.starts_with(":") && !After.starts_with(": "))
     return {};
   After = After.ltrim();
+  if (isTypeKeyword(Name))
+    return {};
   if (!After.consume_front(":") && !After.consume_front("="))
     return {};
   Rest = After;
@@ -185,15 +209,27 @@ Syntax Parser::parseValue(unsigned Depth) {
   } else if (Rest.starts_with("\"") || Rest.starts_with("'")) {
     Value.Kind = Rest.front() == '"' ? Syntax::String : Syntax::Word;
     Value.Contents = parseQuoted();
-  } else if (const StringRef Word = parseWord();
-             isGeneratorName(Word) && Rest.starts_with(":")) {
+  } else if (const StringRef Name = Rest.take_while(isNameCharacter);
+             isGeneratorName(Name) &&
+             Rest.substr(Name.size()).starts_with(":")) {
     Value.Kind = Syntax::Generator;
-    Value.Contents = Word;
+    Value.Contents = Name;
+    Rest = Rest.drop_front(Name.size());
+    // An empty shape. For the others, `iota::4` is a slip and not `iota:4`.
+    if (Rest.starts_with("::") && (Name == "full" || Name == "random"))
+      Rest = Rest.drop_front();
     while (Rest.consume_front(":"))
       Value.Items.push_back(parseValue(Depth + 1));
+  } else if (const StringRef Word = parseWord();
+             Rest.starts_with(":") && findTypeName(Word)) {
+    Value.Kind = Syntax::Typed;
+    Value.Contents = Word;
+    Rest = Rest.drop_front();
+    Value.Items.push_back(parseValue(Depth + 1));
   } else if (Depth == 0 && Rest.starts_with(":") && isName(Word)) {
-    throw BadValue(quote(Word) + " is not a generator: those are zeros, ones, "
-                                 "iota, full and random");
+    throw BadValue(quote(Word) +
+                   " is not a generator (zeros, ones, iota, full, random), "
+                   "nor a type such as float or int32");
   }
   Value.Text = Start.drop_back(Rest.size());
   return Value;

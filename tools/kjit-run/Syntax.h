@@ -22,7 +22,9 @@ struct Syntax {
     /// `iota:4`. `Contents` is its name, and `Items` are what follows it.
     Generator,
     /// `@path`
-    File
+    File,
+    /// `float:iota:4`. `Contents` is the type, and the one item is the value.
+    Typed
   };
 
   Form Kind = Word;
@@ -33,12 +35,23 @@ struct Syntax {
   std::vector<Syntax> Items;
   /// The `x` of an item written `x: 1`, `x = 1` or `.x = 1`.
   llvm::StringRef Label;
+
+  /// The value without its type.
+  const Syntax &untyped() const {
+    return Kind == Typed ? Items.front().untyped() : *this;
+  }
+  /// Whether it is a generator, be that only a name such as `zeros`.
+  bool isGenerator() const;
+  /// Whether it is a generator that leaves its shape out.
+  bool lacksShape() const;
 };
 
 /// Throws BadValue for text that is not one whole VALUE.
 Syntax parseSyntax(llvm::StringRef Text);
 
 bool isGeneratorName(llvm::StringRef Name);
+/// The identifier, qualified or not, that \p Text starts with.
+llvm::StringRef leadingName(llvm::StringRef Text);
 /// Whether \p Text is an identifier, with or without C++ qualifiers.
 bool isName(llvm::StringRef Text);
 /// Adds the names in a `[NAME=]VALUE` that the source may have to define.

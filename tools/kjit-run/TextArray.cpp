@@ -113,7 +113,8 @@ static Scalar parseCell(const Layout &Type, StringRef Cell, char DecimalMark) {
   }
 }
 
-Array readTextArray(const Layout &Element, StringRef Bytes, char Separator) {
+Array readTextArray(const Layout &Element, StringRef Bytes, char Separator,
+                    bool WantsTable) {
   const std::vector<Leaf> Leaves = leavesOf(Element);
   std::vector<StringRef> Enumerators;
   for (const Leaf &Part : Leaves)
@@ -127,7 +128,8 @@ Array readTextArray(const Layout &Element, StringRef Bytes, char Separator) {
   const char DecimalMark = findDecimalMark(Table);
 
   Shape Numbers = {Table.Lines.size(), Table.Width};
-  if (Table.Width == 1 || Table.Lines.size() == 1)
+  if ((Table.Width == 1 || Table.Lines.size() == 1) &&
+      !(WantsTable && Element.isNumber()))
     Numbers = {Table.Cells.size()};
   Array Result(Element, groupIntoElements(Numbers, Element, Leaves.size()));
   const auto Columns =
@@ -148,7 +150,8 @@ Array readTextArray(const Layout &Element, StringRef Bytes, char Separator) {
   return Result;
 }
 
-void writeTextArray(raw_ostream &OS, const Array &Values, char Separator) {
+void writeTextArray(raw_ostream &OS, const Array &Values, char Separator,
+                    bool IsRow) {
   const Layout &Element = Values.element();
   const std::vector<Leaf> Leaves = leavesOf(Element);
   const StringRef Between(&Separator, 1);
@@ -157,9 +160,11 @@ void writeTextArray(raw_ostream &OS, const Array &Values, char Separator) {
     OS << '\n';
   }
 
-  const size_t PerLine = Element.isNumber() && Values.shape().size() > 1
-                             ? Values.shape().back()
-                             : 1;
+  if (IsRow && Values.count() == 0)
+    OS << '\n';
+  const bool HasRows = Values.shape().size() > (IsRow ? 0 : 1);
+  const size_t PerLine =
+      Element.isNumber() && HasRows ? Values.shape().back() : 1;
   for (size_t I = 0; I != Values.count(); ++I) {
     auto Write = [&](const Leaf &L) {
       const kjit_dtype Type = L.Type->Kind == KJIT_TYPE_POINTER

@@ -8,12 +8,15 @@
 namespace kjit::run {
 
 /// Reads a table as people and spreadsheets write one, or throws BadValue.
-/// \p Separator is only what the file's extension suggests.
+/// \p Separator is only what the file's extension suggests. One row or column
+/// has one dimension, unless \p WantsTable.
 Array readTextArray(const Layout &Element, llvm::StringRef Bytes,
-                    char Separator);
+                    char Separator, bool WantsTable);
 
 /// Writes a line for each struct or vector, or else for each innermost row.
-void writeTextArray(llvm::raw_ostream &OS, const Array &Values, char Separator);
+/// One dimension makes a column, unless \p IsRow.
+void writeTextArray(llvm::raw_ostream &OS, const Array &Values, char Separator,
+                    bool IsRow);
 
 } // namespace kjit::run
 

@@ -1,13 +1,11 @@
 //===- ValueReader.cpp - From a VALUE to bytes of a type ------------------===//
 #include "ValueReader.h"
 
-#include "ArrayFile.h"
 #include "Failure.h"
+#include "Members.h"
 #include "Scalar.h"
+#include "TypeNames.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-
-#include <cstring>
 
 using namespace llvm;
 
@@ -37,6 +35,15 @@ std::optional<kjit_arg> ValueReader::findConstant(StringRef Name) const {
           KJIT_OK)
     return std::nullopt;
   return Value;
+}
+
+kjit_arg ValueReader::readFunction(StringRef Name) const {
+  const std::optional<kjit_arg> Found = findConstant(Name);
+  if (!Found || Found->kind != KJIT_ARG_POINTER)
+    throw BadValue(
+        quote(Name) +
+        " is neither null nor a CPU function that the source declares");
+  return *Found;
 }
 
 //===- Numbers ------------------------------------------------------------===//
@@ -83,7 +90,14 @@ void ValueReader::storeNumber(const Layout &Type, const Syntax &Value,
                               const Place &To) {
   if (Value.Kind == Syntax::Record && Type.Kind == KJIT_TYPE_COMPLEX)
     return store(recordOf(Type, {"re", "im"}), Value, To);
-  if (Value.Kind != Syntax::Word)
+  if (Value.Kind == Syntax::Typed) {
+    const Layout From = *findTypeName(Value.Contents);
+    const Array One = readOne(From, Value.Items.front().Text);
+    return storeScalar(Type, To.At,
+                       convertExactly(Type, From, loadScalar(From, One.at(0))));
+  }
+  // `full::Moon` has the form of a generator.
+  if (Value.Kind != Syntax::Word && !isName(Value.Text))
     throw BadValue(quote(Value.Text) + " is not a single number");
   if (Value.Text.starts_with("'")) {
     if (Value.Contents.size() != 1)
@@ -120,78 +134,18 @@ void ValueReader::storeNumber(const Layout &Type, const Syntax &Value,
 
 //===- Structs, unions, vectors and arrays of fixed size ------------------===//
 
-static bool hasMember(const Layout &Member, StringRef Name) {
-  if (!Member.Name.empty())
-    return Member.Name == Name;
-  return any_of(Member.Parts,
-                [&](const Layout &Inner) { return hasMember(Inner, Name); });
-}
-
-static std::string listMembers(const Layout &Record) {
-  std::string Text;
-  for (const Layout &Member : Record.Parts)
-    Text +=
-        (Text.empty() ? "" : ", ") +
-        (Member.Name.empty() ? "{" + listMembers(Member) + "}" : Member.Name);
-  return Text;
-}
-
-using ItemList = SmallVector<const Syntax *, 1>;
-
-/// Sorts \p Items by the member they are for. Only an anonymous member can get
-/// several, by the names of its own members.
-static std::vector<ItemList> sortByMember(const Layout &Record,
-                                          ArrayRef<const Syntax *> Items) {
-  auto Refuse = [&](const Twine &Why) {
-    return BadValue(Why + "; the members are " + listMembers(Record));
-  };
-  std::vector<ItemList> Sorted(Record.Parts.size());
-  bool SawLabel = false;
-  for (auto [Index, Item] : enumerate(Items)) {
-    size_t Member = Index;
-    if (const StringRef Label = Item->Label; !Label.empty()) {
-      SawLabel = true;
-      Member =
-          find_if(Record.Parts,
-                  [&](const Layout &Part) { return hasMember(Part, Label); }) -
-          Record.Parts.begin();
-      if (Member == Sorted.size())
-        throw Refuse("there is no member " + quote(Label));
-      if (!Sorted[Member].empty() && (!Record.Parts[Member].Name.empty() ||
-                                      Sorted[Member].front()->Label.empty()))
-        throw BadValue("member " + quote(Label) + " is given twice");
-    } else if (SawLabel) {
-      throw BadValue(quote(Item->Text) +
-                     " has no name, and follows a member that has one");
-    } else if (Member >= Sorted.size()) {
-      throw Refuse("got " + counted(Items.size(), "value") + " for " +
-                   counted(Sorted.size(), "member"));
-    }
-    Sorted[Member].push_back(Item);
-  }
-
-  if (Record.Kind == KJIT_TYPE_UNION) {
-    const size_t Given =
-        count_if(Sorted, [](const ItemList &List) { return !List.empty(); });
-    if (Given != 1 && !Sorted.empty())
-      throw Refuse("a union takes one value");
-    return Sorted;
-  }
-  for (const auto [Member, List] : zip_equal(Record.Parts, Sorted))
-    if (List.empty())
-      throw Refuse(
-          "member " +
-          quote(Member.Name.empty() ? listMembers(Member) : Member.Name) +
-          " has no value");
-  return Sorted;
-}
-
 void ValueReader::storeRecord(const Layout &Type,
                               ArrayRef<const Syntax *> Items, const Place &To) {
   const std::vector<ItemList> Sorted = sortByMember(Type, Items);
   for (const auto [Member, Given] : zip_equal(Type.Parts, Sorted)) {
-    if (Given.empty())
-      continue;
+    if (Given.empty()) {
+      if (Type.Kind == KJIT_TYPE_UNION || omit(Member, To.member(Member)))
+        continue;
+      throw BadValue(
+          "member " +
+          quote(Member.Name.empty() ? listMembers(Member) : Member.Name) +
+          " has no value; the members are " + listMembers(Type));
+    }
     if (Type.Kind == KJIT_TYPE_UNION)
       To.Owner.ChosenMembers.emplace(To.At, Member.Name);
     if (Member.Name.empty() && !Given.front()->Label.empty())
@@ -210,13 +164,17 @@ void ValueReader::storeCopy(const Layout &Type, const Syntax &Value,
     Extents = {Type.Count};
     Element = &Type.element();
   }
-  const Array Source = read(*Element, Value, Extents);
+  if (Element->Kind == KJIT_TYPE_POINTER)
+    return storePointers(Type, Value, To);
+  const Array Source = read(*Element, Value, Extents, To.Path);
   const size_t Count = countElements(Extents, Element->Size);
   if (Source.count() != Count)
     throw BadValue(quote(Value.Text) + " has " +
                    counted(Source.count(), "element") + ", not " +
                    Twine(Count));
   llvm::copy(Source.bytes(), To.At);
+  for (const auto &[Offset, Each] : Source.Links)
+    To.Owner.Links[To.At - To.Owner.at(0) + Offset] = Each;
 }
 
 void ValueReader::storeSequence(const Layout &Type, const Syntax &Value,
@@ -228,7 +186,7 @@ void ValueReader::storeSequence(const Layout &Type, const Syntax &Value,
     static constexpr StringRef Lanes[] = {"x", "y", "z", "w"};
     return store(recordOf(Type, ArrayRef(Lanes, Type.Count)), Value, To);
   }
-  if (Value.Kind == Syntax::Generator || isGeneratorName(Value.Text))
+  if (Value.isGenerator() || Value.Kind == Syntax::Typed)
     return storeCopy(Type, Value, To);
   if (Value.Kind == Syntax::String && Element.isCharacter()) {
     if (Value.Contents.size() > Type.Count)
@@ -254,9 +212,7 @@ void ValueReader::store(const Layout &Type, const Syntax &Value,
                         const Place &To) {
   try {
     if (Type.Kind == KJIT_TYPE_POINTER) {
-      if (Value.Text != "null")
-        throw BadValue("this pointer takes only null, not " +
-                       quote(Value.Text));
+      storePointer(Type, Value, To);
     } else if (Value.Kind == Syntax::File && Type.BitWidth == 0) {
       storeCopy(Type, Value, To);
     } else if (Type.isNumber()) {
@@ -285,139 +241,6 @@ Array ValueReader::readOne(const Layout &Type, StringRef Text) {
   Array Result(Type, {});
   store(Type, parseSyntax(Text), {Result, Result.at(0), ""});
   return Result;
-}
-
-//===- Arrays of any size -------------------------------------------------===//
-
-void ValueReader::storeRows(const Layout &Element, ArrayRef<size_t> Extents,
-                            const Syntax &Value, const Place &To) {
-  if (Extents.empty())
-    return store(Element, Value, To);
-  if (Value.Kind != Syntax::List || Value.Items.size() != Extents.front())
-    throw BadValue("the rows differ in length: " + To.Path + " is " +
-                   quote(Value.Text) + ", and the first has " +
-                   counted(Extents.front(), "element"));
-  const size_t Stride = product_of(Extents.drop_front(), Element.Size);
-  for (const auto [Index, Item] : enumerate(Value.Items))
-    storeRows(Element, Extents.drop_front(), Item, To.element(Index, Stride));
-}
-
-Array ValueReader::readList(const Layout &Element, const Syntax &List) {
-  Shape Extents;
-  const Syntax *First = &List;
-  for (; First && First->Kind == Syntax::List;
-       First = First->Items.empty() ? nullptr : &First->Items.front())
-    Extents.push_back(First->Items.size());
-  // The innermost brackets may be those of a vector.
-  if (Element.Kind == KJIT_TYPE_VECTOR && First && First->Kind == Syntax::Word)
-    Extents.pop_back();
-
-  Array Result(Element, Extents);
-  storeRows(Element, Extents, List, {Result, Result.at(0), ""});
-  return Result;
-}
-
-Shape ValueReader::readShape(const Syntax &Value) const {
-  const std::string Text = numberText(Value);
-  SmallVector<StringRef> Words;
-  StringRef(Text).split(Words, 'x');
-  Shape Extents;
-  for (StringRef Word : Words) {
-    if (Word.empty() || !all_of(Word, isDigit))
-      throw BadValue(quote(Text) + " is not a shape such as 100 or 4x8");
-    if (Word.getAsInteger(10, Extents.emplace_back()))
-      throw BadValue("the extent " + quote(Word) + " is too large");
-  }
-  return Extents;
-}
-
-Array ValueReader::generate(const Layout &Element, StringRef Name,
-                            ArrayRef<Syntax> Operands,
-                            const std::optional<Shape> &Known) {
-  const bool IsFull = Name == "full";
-  const bool IsRandom = Name == "random";
-  const size_t AfterShape = IsFull                            ? 1
-                            : IsRandom && Operands.size() > 1 ? 2
-                                                              : 0;
-  const bool HasShape = Operands.size() == AfterShape + 1;
-  if (!HasShape && (!Known || Operands.size() != AfterShape))
-    throw BadValue(Name + " is written " + Name + ":SHAPE" +
-                   (IsFull ? ":VALUE" : "") + (IsRandom ? "[:LO:HI]" : "") +
-                   ", with a shape such as 100 or 4x8");
-
-  Array Result(Element,
-               HasShape ? readShape(Operands.consume_front()) : *Known);
-  if (Name == "ones") {
-    fillConstant(Result, "1");
-  } else if (Name == "iota") {
-    fillIota(Result);
-  } else if (IsRandom) {
-    std::optional<Bounds> Range;
-    if (!Operands.empty())
-      Range = {numberText(Operands[0]), numberText(Operands[1])};
-    fillRandom(Result, Random, Range);
-  } else if (IsFull && !Element.isNumber() &&
-             Operands[0].Kind == Syntax::Word) {
-    fillConstant(Result, numberText(Operands[0]));
-  } else if (IsFull) {
-    const Array One = readOne(Element, Operands[0].Text);
-    if (Result.count() != 0)
-      llvm::copy(One.bytes(), Result.at(0));
-    repeatFirst(Result);
-  }
-  return Result;
-}
-
-/// As in C, zeros fill what is left of an array whose size is known.
-static Array makeString(const Layout &Element, StringRef Text,
-                        const std::optional<Shape> &Known) {
-  const size_t Room = Known ? countElements(*Known, 1) : 0;
-  Array Result(Element, {std::max(Text.size() + 1, Room)});
-  llvm::copy(Text, Result.at(0));
-  return Result;
-}
-
-Array ValueReader::read(const Layout &Element, const Syntax &Value,
-                        const std::optional<Shape> &Known) {
-  if (Value.Kind == Syntax::File)
-    return loadArray(Element, Value.Contents);
-  if (Element.Kind == KJIT_TYPE_VOID)
-    throw BadValue("only null, @file.npy or @file.bin can stand for data of "
-                   "no type");
-  if (Value.Kind == Syntax::List)
-    return readList(Element, Value);
-  if (Value.Kind == Syntax::Generator)
-    return generate(Element, Value.Contents, Value.Items, Known);
-  if (isGeneratorName(Value.Text))
-    return generate(Element, Value.Text, {}, Known);
-  if (Value.Kind == Syntax::String && Element.isCharacter())
-    return makeString(Element, Value.Contents, Known);
-
-  const bool IsOneWanted = Known && countElements(*Known, Element.Size) == 1;
-  if (IsOneWanted || (Value.Kind == Syntax::Record && !Element.isNumber()))
-    return readOne(Element, Value.Text);
-  if (hasArrayExtension(Value.Text))
-    throw BadValue(quote(Value.Text) +
-                   " is not an array; to read that file, write @" + Value.Text);
-  throw BadValue(quote(Value.Text) + " is not an array; write one as [1,2,3], "
-                                     "zeros:N, full:N:VALUE or @FILE");
-}
-
-/// Whether \p Text, given for characters, is to be taken as it stands.
-static bool isBareString(StringRef Text) {
-  const bool IsQuoted =
-      Text.size() >= 2 && Text.starts_with("\"") && Text.ends_with("\"");
-  const bool IsList = Text.starts_with("[") && Text.ends_with("]");
-  const bool IsGenerator =
-      Text.contains(':') && isGeneratorName(Text.split(':').first);
-  return !IsQuoted && !IsList && !IsGenerator && !Text.starts_with("@");
-}
-
-Array ValueReader::readArray(const Layout &Element, StringRef Text,
-                             const std::optional<Shape> &Known) {
-  if (Element.Kind == KJIT_TYPE_CHAR && isBareString(Text))
-    return makeString(Element, Text, Known);
-  return read(Element, parseSyntax(Text), Known);
 }
 
 } // namespace kjit::run

@@ -3,6 +3,9 @@
 
 #include "ArrayFile.h"
 #include "Failure.h"
+#include "Paths.h"
+#include "Rows.h"
+#include "ValueReader.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DJB.h"
 
@@ -15,15 +18,33 @@ static uint64_t streamOf(StringRef Variable) {
   return (uint64_t(1) << 32) + djbHash(Variable);
 }
 
+static void setGlobal(const Global &Target, StringRef Text,
+                      ValueReader Reader) {
+  const Layout Whole(Target.type());
+  if (Whole.Kind == KJIT_TYPE_POINTER && Text == "null")
+    return Target.set(nullptr);
+  if (Whole.Kind == KJIT_TYPE_POINTER &&
+      Whole.Pointer.element().kind() == KJIT_TYPE_FUNCTION)
+    return Target.set(Reader.readFunction(Text));
+
+  Shape Extents;
+  const Layout &Element = Whole.innermost(Extents);
+  const bool IsArray = !Extents.empty() && Element.Kind != KJIT_TYPE_POINTER;
+  Array Given = IsArray ? Reader.readArray(Element, Text, Extents)
+                        : Reader.readOne(Whole, Text);
+  if (!Given.Links.empty())
+    throw BadValue("a pointer variable takes only null or a function");
+  const size_t Count = Given.bytes().size() / std::max<size_t>(Element.Size, 1);
+  Target.set(Extents.empty()
+                 ? kjit_arg_value(Element.DType, Given.at(0))
+                 : kjit_arg_array(Element.DType, Given.at(0), Count));
+}
+
 void setGlobals(const Module &Owner, const Options &Opts) {
   for (const auto &[Name, Text] : Opts.Globals) {
     const Global Target = Owner.global(Name);
     try {
-      ValueReader Reader(Owner, RandomStream(Opts.Seed, streamOf(Name)));
-      const Argument Given(Target.type(), Text, Reader);
-      if (Given.isArray() && Target.type().kind() == KJIT_TYPE_POINTER)
-        throw BadValue("a pointer variable takes only null or a function");
-      Target.set(Given.Value);
+      setGlobal(Target, Text, {Owner, {Opts.Seed, streamOf(Name)}});
     } catch (const BadValue &Bad) {
       throw Failure(FailureKind::Argument, "cannot set '" + Name +
                                                "': it is '" +
@@ -34,11 +55,14 @@ void setGlobals(const Module &Owner, const Options &Opts) {
 }
 
 NamedArray Checks::resolve(StringRef Option, const std::string &Name) {
+  constexpr size_t MaxListed = 12;
   std::vector<StringRef> Known;
   for (const NamedArray &Each : Arrays) {
-    if (Each.Name == Name)
+    if (Each.Name == normalizePath(Name))
       return Each;
-    Known.emplace_back(Each.Name);
+    if (Known.size() <= MaxListed)
+      Known.emplace_back(Known.size() < MaxListed ? StringRef(Each.Name)
+                                                  : "...");
   }
 
   const kjit_global *Found = nullptr;
@@ -57,7 +81,7 @@ NamedArray Checks::resolve(StringRef Option, const std::string &Name) {
   Shape Extents;
   const Layout &Element = Whole.innermost(Extents);
   Variables.push_back({Source, Array(Element, Extents)});
-  return {Name, &Variables.back().Copy, streamOf(Name), /*IsWritten=*/true};
+  return {Name, &Variables.back().Copy, streamOf(Name)};
 }
 
 static Failure cannotSave(StringRef Name, const BadValue &Bad) {
@@ -70,7 +94,7 @@ Checks::Checks(const Module &Owner, ArrayRef<NamedArray> Arrays,
   for (const auto &[Name, Path] : Opts.Saves) {
     try {
       Saves.emplace_back(resolve("--save", Name), Path);
-      checkSavable(Saves.back().first.Data->element(), Path);
+      checkSavable(*Saves.back().first.Data, Path);
     } catch (const BadValue &Bad) {
       throw cannotSave(Name, Bad);
     }
@@ -85,8 +109,9 @@ Checks::Checks(const Module &Owner, ArrayRef<NamedArray> Arrays,
           Got.Data->shape().empty() &&
           (Name == "return" || !StringRef(Text).starts_with("["));
       Expectations.push_back(
-          {Got, IsOne ? Reader.readOne(Element, Text)
-                      : Reader.readArray(Element, Text, Got.Data->shape())});
+          {Got,
+           IsOne ? Reader.readOne(Element, Text)
+                 : Reader.readArray(Element, Text, stackedShape(*Got.Data))});
     } catch (const BadValue &Bad) {
       throw Failure(FailureKind::Argument,
                     "cannot check '" + Name + "': it holds '" +

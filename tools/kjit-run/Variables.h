@@ -2,7 +2,6 @@
 #ifndef KJIT_TOOLS_KJIT_RUN_VARIABLES_H
 #define KJIT_TOOLS_KJIT_RUN_VARIABLES_H
 
-#include "Argument.h"
 #include "Options.h"
 
 #include <list>

@@ -1,6 +1,7 @@
 //===- kjit-run.cpp - Runs a kernel file from a shell ---------------------===//
 #include "Build.h"
 #include "Call.h"
+#include "Describe.h"
 #include "Faults.h"
 #include "Program.h"
 #include "Report.h"
@@ -32,9 +33,10 @@ static int statusOf(Console &Out, llvm::function_ref<int()> Work) {
 
 /// Saves, compares and prints. Throws if an expectation is not met.
 static void conclude(Console &Out, const Build &Built, const Kernel &Ran,
-                     llvm::ArrayRef<NamedArray> Arrays, Checks &After) {
+                     llvm::ArrayRef<NamedArray> Arrays, Checks &After,
+                     bool IsProgram) {
   const RunReport Run{Ran.name(), Built.module().device(), Arrays,
-                      Built.milliseconds(), After.finish()};
+                      IsProgram,  Built.milliseconds(),    After.finish()};
   reportRun(Out, Run);
   if (!Run.Unmet.empty())
     throw Failure(FailureKind::Expectation, Run.Unmet);
@@ -42,10 +44,11 @@ static void conclude(Console &Out, const Build &Built, const Kernel &Ran,
 
 static void runAsKernel(Console &Out, const Options &Opts, const Build &Built) {
   const Kernel Chosen = Built.chooseKernel();
-  Call Once(Built.module(), Chosen, Opts.Values, Opts.Seed);
-  Checks After(Built.module(), Once.arrays(), Opts);
-  Once.run(Opts.Geometry);
-  conclude(Out, Built, Chosen, Once.arrays(), After);
+  Call Once(Built.module(), Chosen, Opts);
+  if (Opts.What == Options::Action::Explain)
+    return reportPlan(Out, Chosen, Built.module().device(), Once.plan());
+  Checks After(Built.module(), Once.prepare(), Opts);
+  conclude(Out, Built, Chosen, Once.run(), After, /*IsProgram=*/false);
 }
 
 [[noreturn]] static void runAsProgram(Console &Out, const Options &Opts,
@@ -54,16 +57,20 @@ static void runAsKernel(Console &Out, const Options &Opts, const Build &Built) {
   if (How.grid.rank || How.size.rank || How.block.rank || How.shared)
     throw Failure(FailureKind::Usage,
                   "a program takes no --grid, --size, --block or --shared");
+  if (Opts.What == Options::Action::Explain || !Opts.Fill.empty())
+    throw Failure(FailureKind::Usage,
+                  "a program takes no --explain or --fill; name a kernel with "
+                  "--kernel");
 
   run::Array Returned(Layout(dtypeOf<int>(), "int"), {});
-  const NamedArray Named{"return", &Returned, 0, /*IsWritten=*/false};
+  const NamedArray Named{"return", &Returned, 0};
   Checks After(Built.module(), Named, Opts);
   std::vector<std::string> Words = Opts.Values;
   Words.insert(Words.begin(), Opts.Sources.front());
   auto Finish = [&](int Status) {
     std::memcpy(Returned.at(0), &Status, sizeof Status);
     return statusOf(Out, [&] {
-      conclude(Out, Built, Main, Named, After);
+      conclude(Out, Built, Main, Named, After, /*IsProgram=*/true);
       return Status;
     });
   };
@@ -90,9 +97,10 @@ static void compileAndRun(Console &Out, const Options &Opts) {
 static void perform(Console &Out, const Options &Opts) {
   switch (Opts.What) {
   case Options::Action::Run:
+  case Options::Action::Explain:
     return compileAndRun(Out, Opts);
   case Options::Action::Describe:
-    return reportSignatures(Out, Build(Opts).module().kernels());
+    return describeKernels(Out, Build(Opts).module().kernels());
   case Options::Action::Emit:
     return reportText(Out, "text", Build(Opts).module().text());
   case Options::Action::ListDevices:

@@ -235,10 +235,10 @@ TEST_F(ArrayFile, FailedSaveKeepsTheOldFile) {
 }
 
 TEST_F(ArrayFile, UnsavableIsKnownInAdvance) {
-  EXPECT_THROW(checkSavable(layoutOf("int"), "missing/a.npy"), BadValue);
-  EXPECT_THROW(checkSavable(layoutOf("int"), "a.xlsx"), BadValue);
-  EXPECT_THROW(checkSavable(layoutOf("__int128"), "a.npy"), BadValue);
-  EXPECT_NO_THROW(checkSavable(layoutOf("__int128"), "a.txt"));
+  EXPECT_THROW(checkSavable(array("int", "[]"), "missing/a.npy"), BadValue);
+  EXPECT_THROW(checkSavable(array("int", "[]"), "a.xlsx"), BadValue);
+  EXPECT_THROW(checkSavable(array("__int128", "[]"), "a.npy"), BadValue);
+  EXPECT_NO_THROW(checkSavable(array("__int128", "[]"), "a.txt"));
 }
 
 } // namespace

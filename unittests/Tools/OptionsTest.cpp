@@ -52,7 +52,17 @@ TEST(Options, ReadsNumbersAndAssignments) {
   EXPECT_EQ(Opts.Allowed.Absolute, 0.5);
 }
 
+TEST(Options, ContractsAreForTheNamedKernel) {
+  const Options Opts = parseOptions(
+      {"a.c", "--contract", "in(x)", "--contract=out(y)", "--kernel", "f"});
+  EXPECT_THAT(Opts.Compile.contracts,
+              ElementsAre(testing::FieldsAre("f", "in(x)"),
+                          testing::FieldsAre("f", "out(y)")));
+}
+
 TEST(Options, NamesWhatIsWrong) {
+  EXPECT_THAT(refusal({"a.c", "--fill", "zeros:4"}), HasSubstr("no shape"));
+  EXPECT_THAT(refusal({"a.c", "--fill", "3"}), HasSubstr("--fill takes"));
   EXPECT_THAT(refusal({}), HasSubstr("no source file"));
   EXPECT_THAT(refusal({"a.c", "--kernal", "f"}), HasSubstr("mean '--kernel'"));
   EXPECT_THAT(refusal({"a.c", "-lang", "c"}), HasSubstr("mean '--lang'"));

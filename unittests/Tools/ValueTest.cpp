@@ -64,7 +64,51 @@ TEST_F(Value, BadStructs) {
   EXPECT_THAT(one("Odd", "{7, iota:4}"), refused("4 elements, not 3"));
   EXPECT_THAT(one("Bits", "{8, 0, 0}"), refused("at a, 8"));
   EXPECT_THAT(one("Either", "{i: 1, f: 1}"), refused("a union takes one"));
-  EXPECT_THAT(one("Span", "{1, [1]}"), refused("only null"));
+  EXPECT_THAT(one("Span", "{1, 1}"), refused("at v, '1' is not an array"));
+  EXPECT_THAT(one("Span", "{1, [1, x]}"), refused("at v[1], "));
+}
+
+TEST_F(Value, PointersLeadToArrays) {
+  EXPECT_EQ(one("Span", "{n: 2, v: iota:2}"), "{n: 2, v: [0.0, 1.0]}");
+  EXPECT_EQ(many("Span", "full:2:{1, [3]}"),
+            "[{n: 1, v: [3.0]}, {n: 1, v: [3.0]}]");
+  EXPECT_EQ(many("int *", "[[1,2], iota:1, null, []]"),
+            "[[1, 2], [0], null, []]");
+  EXPECT_EQ(many("int **", "[iota:2x1, [[7], null]]"),
+            "[[[0], [1]], [[7], null]]");
+  EXPECT_EQ(many("char *", R"(["ab", "c"])"), R"(["ab", "c"])");
+  EXPECT_EQ(many("void *", "i8:[[1], [2, 3]]"), "[[1], [2, 3]]");
+  EXPECT_THAT(many("int *", "[1]"), refused("at [0], '1' is not an array"));
+  EXPECT_THAT(many("int *", "1"), refused("not a list of arrays"));
+}
+
+TEST_F(Value, MayStateTheirType) {
+  for (const char *Text : {"float:iota:2", "f32:[0,1]", "float32:iota:2",
+                           "iota:2:float", "iota:f32:2"}) {
+    EXPECT_EQ(many("void", Text), "[0.0, 1.0]") << Text;
+    EXPECT_EQ(array("void", Text).element().Size, 4u) << Text;
+  }
+  EXPECT_EQ(array("void", "unsigned short:ones:3").bytes().size(), 6u);
+  EXPECT_EQ(many("unsigned", "uint32_t:[7]"), "[7]");
+  EXPECT_EQ(one("double", "float:0.1"), "0.10000000149011612");
+  EXPECT_EQ(one("Span", "{1, float:[2]}"), "{n: 1, v: [2.0]}");
+  EXPECT_EQ(many("char", "int:5"), "[105, 110, 116, 58, 53, 0]");
+  EXPECT_THAT(many("void", "iota:4"), refused("as in 'float:iota:4'"));
+  EXPECT_THAT(many("void", "[1,2]"), refused("as in 'float:[1,2]'"));
+  EXPECT_THAT(many("void", "u8:[256]"), refused("256"));
+  EXPECT_THAT(many("float", "f64:[1]"), refused("'f64' for one of 'float'"));
+  EXPECT_THAT(many("void", "flaot:[1]"), refused("nor a type"));
+}
+
+TEST_F(Value, GeneratorsMayDropAKnownShape) {
+  auto Two = [](const char *Type, const char *Text) {
+    return print(
+        ValueReader({}, {0, 0}).readArray(layoutOf(Type), Text, Shape{2}));
+  };
+  for (const char *Text : {"full:7", "full::7", "random:7:8", "random::7:8"})
+    EXPECT_EQ(Two("int", Text), "[7, 7]") << Text;
+  EXPECT_EQ(Two("char", "ones"), "[1, 1]");
+  EXPECT_THAT(many("int", "full::2:7"), refused("full:SHAPE:VALUE"));
 }
 
 TEST_F(Value, Vectors) {
@@ -190,6 +234,22 @@ TEST_F(Comparison, NonFiniteValuesMatchOnlyThemselves) {
   EXPECT_EQ(differ("float", "[nan, inf, -0.0]", "[-nan, inf, 0]"), "");
   EXPECT_EQ(differ("float", "[1, 1, nan, -inf]", "[inf, nan, 1, inf]"),
             "y[0] is 1.0, expected inf (4 of 4 elements wrong)");
+}
+
+TEST_F(Comparison, FollowsPointers) {
+  EXPECT_EQ(differ("Span", "{2, [1, 2]}", "{2, [1, 2.000001]}"), "");
+  EXPECT_EQ(differ("Span", "{2, [1, 2]}", "{2, [1, 3]}"),
+            "y.v[1] is 2.0, expected 3.0 (1 of 2 elements wrong)");
+  EXPECT_EQ(differ("Span", "{1, [1]}", "{1, null}"),
+            "y.v is [1.0], expected null");
+  EXPECT_EQ(differ("int *", "[[0, 1], [2, 3]]", "iota:2x2"), "");
+  EXPECT_EQ(differ("int *", "iota:2x2", "[[0, 1], [2, 3]]"), "");
+  EXPECT_EQ(differ("int *", "[[0], [2, 3]]", "[[0], [2]]"),
+            "y[1] has 2 elements, expected 1");
+  EXPECT_EQ(differ("int *", "[[0], [2, 3]]", "iota:2x2"),
+            "y has 2 rows of no one shape, expected shape 2x2");
+  EXPECT_EQ(differ("void *", "[i32:[0]]", "[f32:[0]]"),
+            "y[0] holds 'i32', expected 'f32'");
 }
 
 TEST_F(Comparison, NamesThePlace) {

@@ -1,0 +1,170 @@
+//===- Arguments.cpp - The words after --args, as values ------------------===//
+#include "Arguments.h"
+
+#include "Paths.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <cstring>
+
+using namespace llvm;
+
+namespace kjit::run {
+
+void Arguments::refuse(size_t Index, const Twine &Reason) const {
+  detail::raise(
+      kjit_kernel_refuse(kernel().handle(), Index, Reason.str().c_str()));
+}
+
+void Arguments::refuse(StringRef Path, const BadValue &Bad) const {
+  const StringRef Part = splitRoot(Path).second;
+  const bool IsLocated =
+      Part.empty() || StringRef(Bad.what()).starts_with(("at " + Part).str());
+  refuse(*positionOf(Path),
+         (IsLocated ? Bad : Bad.within("at " + Part)).what());
+}
+
+std::optional<size_t> Arguments::positionOf(StringRef Path) const {
+  for (const auto [Index, Each] : enumerate(Values))
+    if (Each.Name == splitRoot(Path).first)
+      return Index;
+  return std::nullopt;
+}
+
+bool Arguments::takesText(size_t Index) const {
+  return Index < Values.size() && Values[Index].Value.element().pointsToText();
+}
+
+void Arguments::setNewName(const std::string &Name, StringRef Text) {
+  try {
+    const Array Value = ValueReader(Owner, {Seed, 0})
+                            .readOne(Layout(dtypeOf<int64_t>(), "long"), Text);
+    if (NewNames.contains(Name))
+      throw BadValue("it is given twice");
+    std::memcpy(&NewNames[Name], Value.at(0), sizeof(int64_t));
+  } catch (const BadValue &Bad) {
+    refuse(Values.size(),
+           quote(Name) + " is an integer of the contract, but " + Bad.what());
+  }
+}
+
+std::vector<Arguments::Assignment>
+Arguments::nameWords(ArrayRef<std::string> Words) {
+  const size_t NoParam = Values.size();
+  std::vector<Assignment> Named;
+  bool SawName = false;
+  for (const auto [Position, Word] : enumerate(Words)) {
+    const auto [Name, Text] = StringRef(Word).split('=');
+    const std::string Path = normalizePath(Name);
+    const bool HasName = isPath(Path) && Name.size() != Word.size();
+    const std::optional<size_t> Root = positionOf(Path);
+    const bool MayBeText = !SawName && takesText(Position);
+    const bool IsTextLikePath = MayBeText && Root == Position && !isName(Path);
+    if (HasName && Root && !IsTextLikePath) {
+      if (any_of(Named, [&](const Assignment &A) { return A.Path == Path; }))
+        refuse(Path, BadValue("it is given twice"));
+      Named.push_back({Path, Text});
+      SawName = true;
+      continue;
+    }
+
+    if (HasName && !MayBeText && isInContract(kernel(), Path)) {
+      setNewName(Path, Text);
+      SawName = true;
+      continue;
+    }
+    if (HasName && !MayBeText)
+      refuse(NoParam, "there is no parameter " + quote(splitRoot(Path).first));
+    if (SawName)
+      refuse(NoParam, quote(Word) + " has no name, and follows a value that "
+                                    "has one");
+    if (Position >= Values.size())
+      refuse(NoParam, "it takes " + counted(Values.size(), "argument") +
+                          ", but got " + Twine(Words.size()));
+    Named.push_back({Values[Position].Name, Word});
+  }
+  return Named;
+}
+
+/// Whether a struct that is left out is to be put together from its members.
+bool Arguments::isMadeOfParts(size_t Index) const {
+  const std::string Prefix = Values[Index].Name + ".";
+  auto IsPart = [&](StringRef Path) { return Path.starts_with(Prefix); };
+  return any_of(Context.GivenApart, IsPart) ||
+         (!hasFlag(kernel().params()[Index], KJIT_PARAM_SHAPED) &&
+          any_of(namedParts(kernel()), IsPart));
+}
+
+Arguments::Arguments(Module Owner, Kernel Callee, ArrayRef<std::string> Words,
+                     uint64_t Seed)
+    : Owner(std::move(Owner)), Context{std::move(Callee)}, Seed(Seed) {
+  for (const auto [Index, Each] : enumerate(kernel().params()))
+    Values.push_back({nameOf(Each, Index), Array(Layout(Each.type()), {})});
+
+  std::vector<Assignment> Named = nameWords(Words);
+  // A whole comes before its parts.
+  llvm::sort(Named, [&](const Assignment &A, const Assignment &B) {
+    return std::pair(positionOf(A.Path), StringRef(A.Path)) <
+           std::pair(positionOf(B.Path), StringRef(B.Path));
+  });
+  for (const Assignment &Each : Named)
+    Context.GivenApart.push_back(Each.Path);
+
+  for (const auto [Index, Each] : enumerate(Values)) {
+    if (is_contained(Context.GivenApart, Each.Name))
+      continue;
+    if (isMadeOfParts(Index))
+      assign(Each.Name, "{}");
+    else
+      Context.Gaps.push_back({Each.Name});
+  }
+  for (const Assignment &Each : Named)
+    assign(Each.Path, Each.Text);
+}
+
+void Arguments::assign(const std::string &Path, StringRef Text,
+                       const std::optional<Shape> &Known) {
+  llvm::erase(Context.GivenApart, Path);
+  llvm::erase_if(Context.Gaps, [&](const Gap &G) { return G.Path == Path; });
+
+  const size_t Position = *positionOf(Path);
+  Argument &Whole = Values[Position];
+  const Type Pointer = Whole.Value.element().Pointer;
+  ValueReader Reader(Owner, RandomStream(Seed, Position), Context, Whole.Name);
+  try {
+    if (Pointer && Pointer.element().kind() == KJIT_TYPE_FUNCTION &&
+        Path == Whole.Name && (Text != "null" || Pointer.isReference()))
+      Whole.Function = Reader.readFunction(Text);
+    else
+      Reader.assign(Whole.Value, splitRoot(Path).second, Text, Known);
+  } catch (const BadValue &Bad) {
+    refuse(Path, Bad);
+  }
+}
+
+void Arguments::fillWith(StringRef Generator) {
+  for (Gap &Open : Context.Gaps) {
+    const std::optional<Param> Stated = findParam(kernel(), Open.Path);
+    if (Open.Generator.empty() && hasFlag(Stated, KJIT_PARAM_SHAPED) &&
+        !hasFlag(Stated, KJIT_PARAM_INFERRED))
+      Open.Generator = Generator;
+  }
+}
+
+void Arguments::generate(Gap Open, const Shape &Extents) {
+  assign(Open.Path, Open.Generator, Extents);
+}
+
+Link Arguments::reserve(const Gap &Open, const Shape &Extents) {
+  try {
+    const Part Pointer = findPart(Values[*positionOf(Open.Path)].Value,
+                                  splitRoot(Open.Path).second);
+    const Type Declared = Pointer.Type.Pointer;
+    return Pointer.Owner->Links[Pointer.Offset] = {
+               Declared, std::make_shared<Array>(Layout(finalPointee(Declared)),
+                                                 Extents)};
+  } catch (const BadValue &Bad) {
+    refuse(Open.Path, Bad);
+  }
+}
+
+} // namespace kjit::run
