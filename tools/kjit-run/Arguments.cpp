@@ -150,8 +150,10 @@ void Arguments::fillWith(StringRef Generator) {
   }
 }
 
-void Arguments::generate(Gap Open, const Shape &Extents) {
-  assign(Open.Path, Open.Generator, Extents);
+void Arguments::generate(const Gap &Open, const Shape &Extents) {
+  // It may be one of the gaps that assign() erases.
+  const auto [Path, Generator] = Open;
+  assign(Path, Generator, Extents);
 }
 
 Link Arguments::reserve(const Gap &Open, const Shape &Extents) {

@@ -33,7 +33,7 @@ public:
   /// Has \p Generator stand for each array that is left out and has a shape.
   void fillWith(llvm::StringRef Generator);
   /// Closes \p Open with its generator.
-  void generate(Gap Open, const Shape &Extents);
+  void generate(const Gap &Open, const Shape &Extents);
   /// Links the pointer at \p Open to zeros, though it is still left out.
   Link reserve(const Gap &Open, const Shape &Extents);
 

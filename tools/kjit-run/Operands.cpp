@@ -61,7 +61,7 @@ void Operands::addParts(const std::string &Name, const Array &Whole,
     const std::string Member =
         *pathTo(Whole.element(), Offset % Size, To.Pointer);
     const std::string Path =
-        Name + formatIndex(Extents, Offset / Size) + Member;
+        (Twine(Name) + formatIndex(Extents, Offset / Size) + Member).str();
     Args.emplace_back();
     const size_t Index = Args.size() - 1;
     setArg(Index, Path, To);
