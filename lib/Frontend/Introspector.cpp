@@ -185,28 +185,6 @@ void Introspector::describe() {
 // Describing
 //===----------------------------------------------------------------------===//
 
-/// The extents that an array parameter is declared with.
-static std::vector<std::string> extentsOf(const ParmVarDecl &Param) {
-  const ASTContext &Ctx = Param.getASTContext();
-  std::vector<std::string> Extents;
-  QualType T = Param.getOriginalType();
-  // `float (*a)[4]` is `float a[][4]`.
-  if (T->isPointerType() && T->getPointeeType()->isArrayType())
-    Extents.emplace_back();
-  if (T->isPointerType() || T->isReferenceType())
-    T = T->getPointeeType();
-  for (; const ArrayType *Array = Ctx.getAsArrayType(T);
-       T = Array->getElementType()) {
-    llvm::raw_string_ostream OS(Extents.emplace_back());
-    if (const auto *Fixed = dyn_cast<ConstantArrayType>(Array))
-      OS << Fixed->getZExtSize();
-    else if (const auto *Variable = dyn_cast<VariableArrayType>(Array);
-             Variable && Variable->getSizeExpr())
-      Variable->getSizeExpr()->printPretty(OS, nullptr, printingPolicy(Ctx));
-  }
-  return Extents;
-}
-
 /// A typedef's alignment holds for a pointee, but not for a copy in a call.
 static const kjit::Type &mapPassed(TypeMapper &Types, QualType T) {
   return Types.map(T->getPointeeType().isNull() ? T.getCanonicalType() : T);
@@ -215,11 +193,8 @@ static const kjit::Type &mapPassed(TypeMapper &Types, QualType T) {
 static void describeParams(const FunctionDecl &Function, TypeMapper &Types,
                            Signature &Sig) {
   for (const ParmVarDecl *Decl : Function.parameters())
-    Sig.Params.push_back({Decl->getNameAsString(),
-                          &mapPassed(Types, Decl->getType()),
-                          extentsOf(*Decl),
-                          {},
-                          {}});
+    Sig.Params.push_back(
+        {Decl->getNameAsString(), &mapPassed(Types, Decl->getType()), {}, {}});
   readDeclarators(Function, Sig);
 }
 

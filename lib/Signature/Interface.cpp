@@ -57,13 +57,6 @@ unsigned SourceName::rank(StringRef Query) const {
   return RankScope(splitSuffix(Name, '<', '>').first);
 }
 
-kjit_direction Param::direction() const {
-  if (!Ty->isDataPointer())
-    return KJIT_DIRECTION_NONE;
-  return Ty->Element->stripArrays().isConst() ? KJIT_DIRECTION_IN
-                                              : KJIT_DIRECTION_INOUT;
-}
-
 std::string Signature::paramName(size_t Index) const {
   return Params[Index].Name.empty() ? "arg" + utostr(Index + 1)
                                     : Params[Index].Name;

@@ -40,14 +40,10 @@ struct Access {
 struct Param {
   std::string Name;
   const Type *Ty = nullptr;
-  /// As expressions, if it is declared as an array: {"n", "4"}.
-  std::vector<std::string> Extents;
   /// To what it points to, if it is a pointer.
   Access Direct;
   /// To all that is reached through the pointers inside it or its pointee.
   Access Inner;
-
-  kjit_direction direction() const;
 };
 
 struct Signature {
