@@ -21,8 +21,11 @@ target_link_libraries(kjitSimulatedCUDA PUBLIC kjitBackend GTest::gtest)
 
 # The folders that need no Clang share one program, to save on linking.
 kjit_add_test(CoreTests
+  Invoke/DeviceCallTest.cpp
   Invoke/GeometryTest.cpp
+  Invoke/QuickCallTest.cpp
   Invoke/QuickCheckTest.cpp
+  Invoke/TermTest.cpp
   Signature/ContractTest.cpp
   Signature/SourceNameTest.cpp
   USES kjitInvoke kjitSimulatedCUDA)

@@ -29,15 +29,29 @@ void scale_one(int i, float a, const float *x, float *y) { y[i] = a * x[i]; })"}
   std::array<float, 4> Y = {};
 };
 
+/// The same with three arrays, whose length is left to kjit.
+struct Inferred {
+  explicit Inferred(const Session &JIT)
+      : Compiled(JIT.compile(R"(
+void add(int n, const float a[n], const float b[n], float c[n]) {
+  c[0] = a[n - 1] + b[0];
+})")
+                     .kernel("add")) {}
+
+  const Kernel Compiled;
+  int Length = 4;
+  const std::array<float, 4> W = {5, 6, 7, 8}, X = {1, 2, 3, 4};
+  std::array<float, 4> Y = {};
+};
+
 /// Calls through libffi, with all that can be prepared made ready beforehand.
 class ForeignCall {
 public:
   explicit ForeignCall(Trivial &T)
-      : Address(FFI_FN(T.Compiled.address())), X(T.X.data()), Y(T.Y.data()),
-        Values{&T.Index, &T.Factor, &X, &Y} {
-    if (ffi_prep_cif(&Interface, FFI_DEFAULT_ABI, Types.size(), &ffi_type_void,
-                     Types.data()) != FFI_OK)
-      throw std::runtime_error("ffi_prep_cif failed");
+      : ForeignCall(T, &T.Index, ffi_type_float, &T.Factor) {}
+  explicit ForeignCall(Inferred &T)
+      : ForeignCall(T, &T.Length, ffi_type_pointer, &W) {
+    W = T.W.data();
   }
   ForeignCall(const ForeignCall &) = delete;
   ForeignCall &operator=(const ForeignCall &) = delete;
@@ -45,20 +59,30 @@ public:
   void operator()() { ffi_call(&Interface, Address, nullptr, Values.data()); }
 
 private:
+  template <class Problem>
+  ForeignCall(Problem &T, int *First, ffi_type &SecondType, void *Second)
+      : Address(FFI_FN(T.Compiled.address())), X(T.X.data()), Y(T.Y.data()),
+        Values{First, Second, &X, &Y},
+        Types{&ffi_type_sint, &SecondType, &ffi_type_pointer,
+              &ffi_type_pointer} {
+    if (ffi_prep_cif(&Interface, FFI_DEFAULT_ABI, Types.size(), &ffi_type_void,
+                     Types.data()) != FFI_OK)
+      throw std::runtime_error("ffi_prep_cif failed");
+  }
+
   void (*Address)();
-  const float *X;
+  const float *W = nullptr, *X;
   float *Y;
   std::array<void *, 4> Values;
-  std::array<ffi_type *, 4> Types = {&ffi_type_sint, &ffi_type_float,
-                                     &ffi_type_pointer, &ffi_type_pointer};
+  std::array<ffi_type *, 4> Types;
   ffi_cif Interface;
 };
 
 } // namespace
 
 /// Checks that two ways to call \p T agree, and pits them against each other.
-template <class Ours, class Theirs>
-static Contest contest(Trivial &T, const Ours &Kjit, const Theirs &Peer) {
+template <class Problem, class Ours, class Theirs>
+static Contest contest(Problem &T, const Ours &Kjit, const Theirs &Peer) {
   Kjit();
   const std::array<float, 4> FromKjit = std::exchange(T.Y, {});
   Peer();
@@ -66,7 +90,8 @@ static Contest contest(Trivial &T, const Ours &Kjit, const Theirs &Peer) {
   return {batched(Kjit), batched(Peer)};
 }
 
-static auto throughFFI(const std::shared_ptr<Trivial> &T) {
+template <class Problem>
+static auto throughFFI(const std::shared_ptr<Problem> &T) {
   return [T, Call = std::make_shared<ForeignCall>(*T)] { (*Call)(); };
 }
 
@@ -98,6 +123,36 @@ static Contest callOperator(const Session &JIT) {
   return contest(*T, Call, throughFFI(T));
 }
 
+static Contest inferredByPosition(const Session &JIT) {
+  const auto T = std::make_shared<Inferred>(JIT);
+  auto Call = [T] { T->Compiled.call(omitted, T->W, T->X, T->Y); };
+  return contest(*T, Call, throughFFI(T));
+}
+
+static Contest inferredByName(const Session &JIT) {
+  const auto T = std::make_shared<Inferred>(JIT);
+  auto Call = [T] { T->Compiled("a"_a = T->W, "b"_a = T->X, "c"_a = T->Y); };
+  return contest(*T, Call, throughFFI(T));
+}
+
+/// Shapes and strides, as an array library has them.
+static Contest inferredFromViews(const Session &JIT) {
+  const auto T = std::make_shared<Inferred>(JIT);
+  auto Call = [T, A = View(T->W), B = View(T->X), C = View(T->Y)] {
+    T->Compiled("a"_a = A, "b"_a = B, "c"_a = C);
+  };
+  return contest(*T, Call, throughFFI(T));
+}
+
+static Contest inferredFromBound(const Session &JIT) {
+  const auto T = std::make_shared<Inferred>(JIT);
+  auto Call =
+      [T, Bound = T->Compiled.bind("a"_a = View(T->W), "b"_a = View(T->X))] {
+        Bound("c"_a = T->Y);
+      };
+  return contest(*T, Call, throughFFI(T));
+}
+
 void kjit::bench::addCallRows(Suite &S, const Session &JIT) {
   constexpr int Rounds = 501;
   constexpr char LibFFI[] = "ffi_call on a prepared cif";
@@ -118,4 +173,14 @@ void kjit::bench::addCallRows(Suite &S, const Session &JIT) {
             .Peer = LibFFI,
             .Rounds = Rounds})
       .addCase("operator", std::bind_front(callOperator, JIT));
+  Row &Contract =
+      S.addRow({.Name = "call",
+                .Title = "Checked call with three arrays and an inferred size",
+                .Peer = LibFFI,
+                .Target = Target::each(within(100)),
+                .Rounds = Rounds});
+  Contract.addCase("inferred", std::bind_front(inferredByPosition, JIT));
+  Contract.addCase("named", std::bind_front(inferredByName, JIT));
+  Contract.addCase("views", std::bind_front(inferredFromViews, JIT));
+  Contract.addCase("bound", std::bind_front(inferredFromBound, JIT));
 }

@@ -62,6 +62,49 @@ static Contest launchTime(const Session &JIT, const GPU &Device) {
           launching([P] { P->launchPeer(); })};
 }
 
+/// The contract gives the geometry, and kjit infers the length.
+static Contest boundLaunchTime(const Session &JIT, const GPU &Device) {
+  const Workload W = tinySaxpy();
+  const auto P = std::make_shared<Problem>(JIT, Device, W);
+  auto Borrow = [&](const DeviceArray &A) {
+    return kjit::Array::borrow(View(A.data(), A.size()), JIT.device("cuda:0"));
+  };
+  const Kernel Bound =
+      P->kernel()
+          .withContract("in(x[n]) inout(y[n]) size(n) block(32)")
+          .bind("a"_a = std::get<float>(W.Args[1]),
+                "x"_a = Borrow(P->arrays()[0]), "y"_a = Borrow(P->arrays()[1]));
+  return {launching([P, Bound] { Bound(); }),
+          launching([P] { P->launchPeer(); })};
+}
+
+/// The peer has its device memory already, and copies no more than it must.
+static Contest hostArrayTime(const Session &JIT, const GPU &Device) {
+  const Workload W = workloads().front();
+  const auto P = std::make_shared<Problem>(JIT, Device, W);
+  const int N = std::get<int>(W.Args[0]);
+  const float A = std::get<float>(W.Args[1]);
+  const auto X =
+      std::make_shared<const std::vector<float>>(P->arrays()[0].download());
+  const auto Y = std::make_shared<std::vector<float>>(N);
+  auto Ours = [=] { P->kernel().launch(P->geometry(), N, A, *X, *Y); };
+  auto Theirs = [=] {
+    auto OnGPU = [&](size_t I) { return CUdeviceptr(P->arrays()[I].data()); };
+    const size_t Bytes = N * sizeof(float);
+    DRIVER_CALL(cuMemcpyHtoD, OnGPU(0), X->data(), Bytes);
+    DRIVER_CALL(cuMemcpyHtoD, OnGPU(1), Y->data(), Bytes);
+    P->launchPeer();
+    DRIVER_CALL(cuMemcpyDtoH, Y->data(), OnGPU(1), Bytes);
+  };
+  Ours();
+  const std::vector<float> FromKjit = *Y;
+  std::fill(Y->begin(), Y->end(), 0);
+  Theirs();
+  checkAgreement<float>(FromKjit, *Y);
+  return {[=] { return timeEach(1, Ours); },
+          [=] { return timeEach(1, Theirs); }};
+}
+
 static void addRows(Suite &S, const Session &JIT, const GPU &Device) {
   Row &Compile =
       S.addRow({.Name = "cuda_compile",
@@ -80,12 +123,20 @@ static void addRows(Suite &S, const Session &JIT, const GPU &Device) {
     Run.addCase(W.Source.Name, std::bind_front(runTime, JIT, Device, W));
   }
 
-  S.addRow({.Name = "cuda_launch",
-            .Title = "Checked launch on device memory",
-            .Peer = "cuLaunchKernel",
-            .Target = Target::each(within(10)),
-            .Rounds = 301})
-      .addCase("saxpy", std::bind_front(launchTime, JIT, Device));
+  Row &Launches = S.addRow({.Name = "cuda_launch",
+                            .Title = "Checked launch on device memory",
+                            .Peer = "cuLaunchKernel",
+                            .Target = Target::each(within(10)),
+                            .Rounds = 301});
+  Launches.addCase("saxpy", std::bind_front(launchTime, JIT, Device));
+  Launches.addCase("bound", std::bind_front(boundLaunchTime, JIT, Device));
+
+  S.addRow({.Name = "cuda_host",
+            .Title = "Call on two host arrays of 64 MiB",
+            .Peer = "cuMemcpyHtoD + cuLaunchKernel + cuMemcpyDtoH",
+            .Target = Target::each(Level),
+            .Rounds = 31})
+      .addCase("saxpy", std::bind_front(hostArrayTime, JIT, Device));
 }
 
 int main(int Argc, char **Argv) try {

@@ -35,7 +35,7 @@ kjit_status kjit_kernel_call(const kjit_kernel *Kernel, const kjit_arg *Args,
                              const kjit_dtype *ResultType, void *Result) {
   if (!Kernel || (NumArgs && !Args))
     return reportNull(__func__, "kernel, args");
-  if (!Launch && Kernel->Call.quickCall()(Args, NumArgs, {ResultType, Result}))
+  if (!Launch && Kernel->Call.tryPlain(Args, NumArgs, {ResultType, Result}))
     return KJIT_OK;
   return callInFull(*Kernel, {Args, NumArgs}, Launch, {ResultType, Result});
 }

@@ -124,7 +124,8 @@ Error kjit::leaveOut(Call &C, const Place &P, const kjit_arg *Omitted) {
     bool AllocatesAll = C.How.flags & KJIT_LAUNCH_ALLOCATE_ALL;
     bool HasShape = Omitted && Omitted->rank;
     if (O.IsFilled || O.IsAllocatable ||
-        (AllocatesAll && (HasShape || (O.canBeMade() && !O.IsOptional))))
+        (AllocatesAll &&
+         (HasShape || (O.canBeMade() && (Omitted || !O.IsOptional)))))
       return addNewArray(C, P, Omitted);
     if (O.IsOptional)
       return setPointer(C, P, nullptr);

@@ -18,6 +18,11 @@ public:
   /// The same for another contract of the kernel, as arguments to check again.
   std::vector<kjit_arg> asList() const;
 
+  /// For each parameter and new name, if no part of a parameter is bound.
+  std::optional<llvm::ArrayRef<Supplied>> wholeArguments() const {
+    return Parts.empty() ? std::optional(llvm::ArrayRef(Args)) : std::nullopt;
+  }
+
   const kjit_launch &launch() const { return Launch; }
   /// The bound launch, with what \p Own gives in its place.
   kjit_launch launchWith(const kjit_launch &Own) const;

@@ -4,7 +4,6 @@
 #include "Invoke/Pointers.h"
 #include "Signature/DType.h"
 #include "Support/Error.h"
-#include "llvm/ADT/Hashing.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -23,8 +22,10 @@ Callee::Callee(Signature Declared, const EntryPoint &Entry,
 }
 
 bool Callee::isOnDevice(const void *Address) const {
+  // Fibonacci hashing, since the addresses of arrays differ in few bits.
   std::atomic<const void *> &Seen =
-      SeenOnDevice[hash_value(Address) % SeenOnDevice.size()];
+      SeenOnDevice[reinterpret_cast<uintptr_t>(Address) * 0x9e3779b97f4a7c15 >>
+                   60];
   if (Seen.load(std::memory_order_relaxed) == Address)
     return true;
   if (!Device->isReachable(Address))

@@ -54,12 +54,13 @@ public:
     Origins[Name] = Origin;
   }
 
-  /// Uses it at once if it is plain, and else keeps it for settle().
+  /// Uses it at once if it is plain, and else keeps it for settle(). Facts are
+  /// used in order, so a conflict reads as the parameters do.
   void add(const Term &T, Relation How, const Fact &F) {
     if (Log)
       Log->push_back({&T, F, How});
-    if (T.isName() && How == Relation::Equal) {
-      unsigned Name = T.names().front();
+    if (T.isName() && How == Relation::Equal && Pending.empty()) {
+      unsigned Name = T.name();
       if (!Values[Name])
         return set(Name, F.Value, F);
       if (*Values[Name] == F.Value)

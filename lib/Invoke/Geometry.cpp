@@ -109,41 +109,44 @@ Expected<Geometry> kjit::resolveGeometry(const kjit_launch &Launch,
   return G;
 }
 
-Error kjit::chooseGeometry(Call &C) {
-  SmallVector<unsigned, 4> Unknown;
-  auto Evaluate = [&](const Term &T, int64_t &Out) -> Error {
-    Expected<std::optional<int64_t>> Value = C.Integers.evaluate(T);
-    if (!Value)
-      return Value.takeError();
-    if (!*Value)
-      C.Integers.findUnknown(T, Unknown);
-    Out = Value->value_or(0);
-    return Error::success();
-  };
-
-  kjit_launch Launch = C.How;
+const Term *kjit::completeGeometry(kjit_launch &Launch, const Rules &Contract,
+                                   Valuation Integers) {
   bool HasExtent = Launch.grid.rank || Launch.size.rank;
   for (auto [Dims, Terms, IsGiven] :
-       {std::tuple(&Launch.grid, &C.K.Grid, HasExtent),
-        std::tuple(&Launch.size, &C.K.Size, HasExtent),
-        std::tuple(&Launch.block, &C.K.Block, Launch.block.rank != 0)})
+       {std::tuple(&Launch.grid, &Contract.Grid, HasExtent),
+        std::tuple(&Launch.size, &Contract.Size, HasExtent),
+        std::tuple(&Launch.block, &Contract.Block, Launch.block.rank != 0)})
     if (!IsGiven)
-      for (const Term &T : *Terms)
-        if (Error E = Evaluate(T, Dims->extent[Dims->rank++]))
-          return C.K.refuse(std::move(E));
-  if (C.K.Shared && !Launch.shared &&
-      !(Launch.flags & KJIT_LAUNCH_SETS_SHARED)) {
-    int64_t Bytes = 0;
-    if (Error E = Evaluate(*C.K.Shared, Bytes))
-      return C.K.refuse(std::move(E));
-    if (Bytes < 0)
-      return C.K.refuse(formatv("{0}then its shared memory, {1}, is {2} bytes",
-                                C.Integers.premises(*C.K.Shared),
-                                C.K.Shared->str(), Bytes));
-    Launch.shared = Bytes;
-  }
-  if (!Unknown.empty())
-    return askFor(C, Unknown);
+      for (const Term &T : *Terms) {
+        Evaluation Extent = T.evaluate(Integers);
+        if (!Extent.isKnown())
+          return &T;
+        Dims->extent[Dims->rank++] = Extent.Value;
+      }
+  if (!Contract.Shared || Launch.shared ||
+      (Launch.flags & KJIT_LAUNCH_SETS_SHARED))
+    return nullptr;
+  Evaluation Bytes = Contract.Shared->evaluate(Integers);
+  Launch.shared = Bytes.Value;
+  return Bytes.isKnown() && Bytes.Value >= 0 ? nullptr : &*Contract.Shared;
+}
+
+static Error explainFailure(const Call &C, const Term &T) {
+  Expected<std::optional<int64_t>> Value = C.Integers.evaluate(T);
+  if (!Value)
+    return C.K.refuse(Value.takeError());
+  if (*Value)
+    return C.K.refuse(formatv("{0}then its shared memory, {1}, is {2} bytes",
+                              C.Integers.premises(T), T.str(), **Value));
+  SmallVector<unsigned> Unknown;
+  C.Integers.findUnknown(T, Unknown);
+  return askFor(C, Unknown);
+}
+
+Error kjit::chooseGeometry(Call &C) {
+  kjit_launch Launch = C.How;
+  if (const Term *Failed = completeGeometry(Launch, C.K, C.Integers.values()))
+    return explainFailure(C, *Failed);
   if (Error E = resolveGeometry(Launch, C.K.Entry.Launch->limits())
                     .moveInto(C.Launch))
     return C.K.refuse(std::move(E));

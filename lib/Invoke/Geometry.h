@@ -3,6 +3,7 @@
 #define KJIT_LIB_INVOKE_GEOMETRY_H
 
 #include "Backend/Launcher.h"
+#include "Invoke/Operand.h"
 #include "kjit/c/call.h"
 
 namespace kjit {
@@ -12,6 +13,11 @@ struct Call;
 /// Chooses the block if \p Launch has none, and checks each of \p Limits.
 llvm::Expected<Geometry> resolveGeometry(const kjit_launch &Launch,
                                          const LaunchLimits &Limits);
+
+/// Adds what the contract has and \p Launch lacks. Returns the term that has no
+/// value, or no sensible one, if there is such a term.
+const Term *completeGeometry(kjit_launch &Launch, const Rules &Contract,
+                             Valuation Integers);
 
 /// Sets Call::Launch, from the call's launch and else from the contract.
 llvm::Error chooseGeometry(Call &C);

@@ -131,7 +131,17 @@ Error Invoker::workOut(Call &C, ArrayRef<kjit_arg> Args) const {
 Error Invoker::call(ArrayRef<kjit_arg> Args, const kjit_launch *Launch,
                     ResultSlot Value) const {
   kjit_launch Storage;
-  Call C(*K, launchFor(Launch, Storage));
+  const kjit_launch &How = launchFor(Launch, Storage);
+  if (auto Whole = Bound ? Bound->wholeArguments() : ArrayRef<Supplied>())
+    if (std::optional<Error> Outcome =
+            Quick.tryShaped(Args, *Whole, How, Value))
+      return std::move(*Outcome);
+  return callInSteps(Args, How, Value);
+}
+
+Error Invoker::callInSteps(ArrayRef<kjit_arg> Args, const kjit_launch &How,
+                           ResultSlot Value) const {
+  Call C(*K, How);
   if (Error E = workOut(C, Args))
     return E;
   if (Value.Ty || Value.Address)
@@ -185,7 +195,6 @@ Expected<Invoker> Invoker::bind(ArrayRef<kjit_arg> Args,
     return K->refuse(
         "events to wait for belong to one call, and cannot be bound");
   Invoker Result = *this;
-  Result.Quick = {};
   Result.Bound = std::make_shared<BoundArguments>(C);
   return Result;
 }

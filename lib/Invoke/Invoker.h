@@ -16,11 +16,17 @@ public:
   explicit Invoker(Ref<const Callee> Of) : Quick(*Of), K(std::move(Of)) {}
 
   const Callee &callee() const { return *K; }
+
   /// Worth trying before call(), if there is no launch.
-  const QuickCall &quickCall() const { return Quick; }
+  bool tryPlain(const kjit_arg *Args, size_t NumArgs, ResultSlot Value) const {
+    return !Bound && Quick.tryPlain(Args, NumArgs, Value);
+  }
 
   llvm::Error call(llvm::ArrayRef<kjit_arg> Args, const kjit_launch *Launch,
                    ResultSlot Value) const;
+  /// The same, but never through QuickCall.
+  llvm::Error callInSteps(llvm::ArrayRef<kjit_arg> Args, const kjit_launch &How,
+                          ResultSlot Value) const;
   llvm::Expected<Ref<CallResult>> run(llvm::ArrayRef<kjit_arg> Args,
                                       const kjit_launch *Launch) const;
   llvm::Expected<Ref<Explanation>> explain(llvm::ArrayRef<kjit_arg> Args,

@@ -39,7 +39,8 @@ std::optional<size_t> Operand::assembledCount() const {
 }
 
 bool Operand::canBeMade() const {
-  if (!HasShape || any_of(Extents, std::mem_fn(&Term::isAny)))
+  if (!(HasShape || (Ty && Ty->isReference())) ||
+      any_of(Extents, std::mem_fn(&Term::isAny)))
     return false;
   const Type &Element = innermost(*Ty);
   unsigned Depth = rowDepth(*Ty);

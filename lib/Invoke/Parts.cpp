@@ -443,7 +443,7 @@ void kjit::returnCopies(Call &C) {
         A.Origin == ArrayUse::Assembled || A.Origin == ArrayUse::Temporary)
       ToCaller.add(A.Data, A.Elements.span().size(), A.Original);
   for (ArrayUse &A : C.Arrays) {
-    if (!A.HasFieldsSet || !A.Use.isWritten() || A.Origin == ArrayUse::Table)
+    if (!A.isOutput() || !A.IsOnHost || !A.Use.isWritten())
       continue;
     ToCaller.apply(A.element(), A.Data, A.Elements);
     if (A.Original)

@@ -1,27 +1,361 @@
-//===- QuickCall.cpp - A CPU call that needs nothing worked out -----------===//
+//===- QuickCall.cpp - The common calls, in one pass ----------------------===//
 
 #include "Invoke/QuickCall.h"
 #include "Invoke/Aliasing.h"
-#include "Signature/DType.h"
+#include "Invoke/Argument.h"
+#include "Invoke/Geometry.h"
+#include "Invoke/Number.h"
+#include "Support/Handles.h"
+
+#include <bit>
 
 using namespace kjit;
 using namespace llvm;
 
+static bool isQuick(const Operand &O) {
+  if (!O.Ty)
+    return true;
+  if (!O.Ty->isDataPointer())
+    return !O.Where && O.Ty->Kind != KJIT_TYPE_OPAQUE;
+  return !O.Where && !O.ShapeOf && !O.StridesOf &&
+         !(O.HasShape && O.Extents.empty());
+}
+
 QuickCall::QuickCall(const Callee &K)
-    : Checks(K.Checks.data()), Thunk(K.Entry.Thunk), Address(K.Entry.Address),
-      ResultHead(headOf(K.Sig.Result->DType)),
+    : K(K), Checks(K.Checks.data()), NumParams(K.numParams()),
+      NumOperands(K.Operands.size()), Thunk(K.Entry.Thunk),
+      Address(K.Entry.Address), ResultHead(headOf(K.Sig.Result->DType)),
       ResultAlignMask(K.Sig.Result->Align - 1) {
   const Type &Result = *K.Sig.Result;
-  if (!Thunk || K.numParams() > MaxArity || K.HasParts ||
-      any_of(K.Operands, std::mem_fn(&Operand::hasTerms)) ||
+  if ((!Thunk && !K.isOnGPU()) || K.Operands.size() > MaxOperands ||
+      !all_of(K.Operands, isQuick) || !K.ValuesWithPointers.empty() ||
       (Result.Kind != KJIT_TYPE_VOID && !isNumber(Result.DType)))
     return;
-  Arity = K.numParams();
-  for (size_t B = 0; B != Arity; ++B)
-    for (size_t A = 0; A != B; ++A) {
-      const Operand &First = K.Operands[A], &Second = K.Operands[B];
-      if (First.Ty->isDataPointer() && Second.Ty->isDataPointer() &&
-          mustBeApart(*First.Ty, First.Use, *Second.Ty, Second.Use))
-        MustBeApart.emplace_back(A, B);
+  TakesShapes = true;
+  if (Thunk && none_of(K.Operands, [](const Operand &O) {
+        return O.hasTerms() || O.IsVariable;
+      }))
+    PlainArity = K.numParams();
+
+  for (size_t I = 0; I != NumParams; ++I) {
+    const Operand &O = K.Operands[I];
+    Names.push_back(O.Name.c_str());
+    if (!O.Ty->isDataPointer()) {
+      Values |= uint64_t(1) << I;
+      continue;
     }
+    for (const ArrayStep &Earlier : Arrays)
+      if (mustBeApart(*Earlier.Of->Ty, Earlier.Of->Use, *O.Ty, O.Use))
+        MustBeApart.emplace_back(Earlier.Param, I);
+    Arrays.push_back({Checks[I], &O, O.Extents.data(), uint8_t(I),
+                      uint8_t(O.Extents.size()),
+                      !O.Strides.empty() || O.Offset || O.IsMinimum});
+  }
+}
+
+/// Each step returns false to leave the call to the full checks.
+class QuickCall::Frame {
+public:
+  explicit Frame(const QuickCall &Of) : Of(Of) {
+    // A fixed size is cleared without a call or a loop.
+    std::uninitialized_fill_n(Integers, 8, std::nullopt);
+    for (size_t I = 8; I < Of.NumOperands; ++I)
+      std::construct_at(&Integers[I]);
+  }
+
+  LLVM_ATTRIBUTE_ALWAYS_INLINE bool assign(ArrayRef<kjit_arg> Args,
+                                           ArrayRef<Supplied> Bound);
+  LLVM_ATTRIBUTE_ALWAYS_INLINE bool bind();
+  std::optional<Error> launch(const kjit_launch &How);
+
+  void *Slots[MaxOperands];
+
+private:
+  LLVM_ATTRIBUTE_ALWAYS_INLINE bool bindValue(size_t I);
+  LLVM_ATTRIBUTE_ALWAYS_INLINE bool bindArray(const ArrayStep &Step);
+  LLVM_ATTRIBUTE_ALWAYS_INLINE bool
+  checkContiguous(const ArrayStep &Step, const kjit_arg &Arg, Span &Bytes);
+  bool checkMore(const ArrayStep &Step, const kjit_arg &Arg, Span &Bytes);
+  bool checkStrided(const Operand &O, const kjit_arg &Arg, Span &Bytes);
+
+  bool meets(const Term &T, int64_t Value) {
+    if (!T.isName())
+      return solves(T, Value);
+    std::optional<int64_t> &Known = Integers[T.name()];
+    if (Known)
+      return *Known == Value;
+    Known = Value;
+    return true;
+  }
+  bool solves(const Term &T, int64_t Value);
+  Valuation integers() const { return {Integers, Of.NumOperands}; }
+
+  const QuickCall &Of;
+  /// A bit for each parameter that has an argument in Given.
+  uint64_t IsGiven = 0;
+  const kjit_arg *Given[MaxOperands];
+  // A union leaves them uninitialised.
+  union {
+    std::optional<int64_t> Integers[MaxOperands];
+  };
+  union {
+    /// As addresses.
+    Span Spans[MaxOperands];
+  };
+  /// Converted and inferred values.
+  alignas(16) char Converted[MaxOperands][16];
+};
+
+/// Removes the lowest bit, and gives its index.
+static size_t takeBit(uint64_t &Bits) {
+  return std::countr_zero(std::exchange(Bits, Bits & (Bits - 1)));
+}
+
+static bool isSame(const char *A, const char *B) {
+  for (; *A == *B; ++A, ++B)
+    if (!*A)
+      return true;
+  return false;
+}
+
+bool QuickCall::Frame::assign(ArrayRef<kjit_arg> Args,
+                              ArrayRef<Supplied> Bound) {
+  size_t NumParams = Of.NumParams, Next = 0;
+  // A new name that is bound is rare.
+  for (auto [I, Value] : enumerate(Bound))
+    if (Value.Arg) {
+      if (I >= NumParams)
+        return false;
+      Given[I] = Value.Arg;
+      IsGiven |= uint64_t(1) << I;
+    }
+  if (Args.size() > NumParams)
+    return false;
+
+  bool IsWhole =
+      Args.size() == NumParams && (Args.empty() || !Args.back().name);
+  uint64_t Skipped = IsWhole ? 0 : IsGiven, Taken = 0;
+  bool HasNames = false;
+  for (const kjit_arg &Arg : Args) {
+    if (Arg.name) {
+      HasNames = true;
+      for (size_t Left = NumParams;; ++Next) {
+        if (Next == NumParams)
+          Next = 0;
+        if (isSame(Of.Names[Next], Arg.name))
+          break;
+        if (!--Left)
+          return false;
+      }
+    } else {
+      while (Next != NumParams && (Skipped >> Next & 1))
+        ++Next;
+      if (HasNames || Next == NumParams)
+        return false;
+    }
+    uint64_t Bit = uint64_t(1) << Next;
+    if (Taken & Bit)
+      return false;
+    Taken |= Bit;
+    if (Arg.kind != KJIT_ARG_OMITTED) {
+      Given[Next] = &Arg;
+      IsGiven |= Bit;
+    } else if (Arg.rank || headOf(Arg.type)) {
+      return false;
+    }
+    ++Next;
+  }
+  return true;
+}
+
+bool QuickCall::Frame::solves(const Term &T, int64_t Value) {
+  if (T.isAny())
+    return true;
+  Evaluation Known = T.evaluate(integers());
+  if (Known.State != Evaluation::Unknown)
+    return Known.isKnown() && Known.Value == Value;
+  Solution S = T.solve(integers(), Value);
+  if (S.State == Solution::Unique)
+    Integers[S.Name] = S.Value;
+  return S.State == Solution::Unique;
+}
+
+bool QuickCall::Frame::bindValue(size_t I) {
+  const kjit_arg &Arg = *Given[I];
+  const Type &T = *Of.K.Operands[I].Ty;
+  if (Of.Checks[I].accepts(Arg)) {
+    Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg.value));
+  } else {
+    Slots[I] = Converted[I];
+    if (T.Kind == KJIT_TYPE_POINTER || T.Size > sizeof(Converted[I]) ||
+        T.Align > 16 || errorToBool(validate(Arg)) ||
+        errorToBool(storeValue(T, Arg, Slots[I])))
+      return false;
+  }
+  if (!Of.K.Operands[I].IsVariable)
+    return true;
+  Integers[I] = loadInt64(T.DType, Slots[I]);
+  return Integers[I].has_value();
+}
+
+/// The elements of a C-contiguous array, or 0 for any other and for an empty
+/// one.
+static int64_t countContiguous(const kjit_arg &Arg, Span &Bytes) {
+  int64_t Count = Arg.rank ? 1 : Arg.count;
+  if (MulOverflow<int64_t>(Count, Arg.type.size, Bytes.End) || Count < 1)
+    return 0;
+  for (size_t Axis = Arg.rank; Axis--;) {
+    int64_t Extent = Arg.shape[Axis];
+    if (Extent < 1 ||
+        (Arg.strides && Arg.strides[Axis] != Bytes.End && Extent > 1) ||
+        MulOverflow(Bytes.End, Extent, Bytes.End))
+      return 0;
+    Count *= Extent;
+  }
+  return Count;
+}
+
+bool QuickCall::Frame::checkContiguous(const ArrayStep &Step,
+                                       const kjit_arg &Arg, Span &Bytes) {
+  int64_t Count = countContiguous(Arg, Bytes);
+  if (!Count || Step.Rank <= 1)
+    return Count && (!Step.Rank || meets(*Step.Extents, Count));
+  if (Step.Rank != Arg.rank)
+    return false;
+  for (size_t Axis = 0; Axis != Arg.rank; ++Axis)
+    if (!meets(Step.Extents[Axis], Arg.shape[Axis]))
+      return false;
+  return true;
+}
+
+bool QuickCall::Frame::checkMore(const ArrayStep &Step, const kjit_arg &Arg,
+                                 Span &Bytes) {
+  const Operand &O = *Step.Of;
+  if (O.Offset && !meets(*O.Offset, 0))
+    return false;
+  if (!O.Strides.empty())
+    return checkStrided(O, Arg, Bytes);
+  if (!O.IsMinimum)
+    return checkContiguous(Step, Arg, Bytes);
+  Evaluation Least = Step.Extents->evaluate(integers());
+  int64_t Count = countContiguous(Arg, Bytes);
+  return Step.Rank == 1 && Least.isKnown() && Count && Least.Value <= Count;
+}
+
+bool QuickCall::Frame::checkStrided(const Operand &O, const kjit_arg &Arg,
+                                    Span &Bytes) {
+  if (O.Strides.size() != Arg.rank || !Arg.strides || O.IsMinimum)
+    return false;
+  // The size of every number is a power of two.
+  int64_t Size = Arg.type.size, Total = Size, Spanned = Size;
+  for (size_t Axis = 0; Axis != Arg.rank; ++Axis) {
+    int64_t Extent = Arg.shape[Axis], Stride = Arg.strides[Axis], Reach = 0;
+    if (Extent < 2 || (Stride & (Size - 1)) ||
+        MulOverflow(Total, Extent, Total) ||
+        MulOverflow(Extent - 1, Stride, Reach) || Reach == INT64_MIN ||
+        AddOverflow(Spanned, std::abs(Reach), Spanned) ||
+        (O.HasShape && !meets(O.Extents[Axis], Extent)) ||
+        !meets(O.Strides[Axis], Stride >> std::countr_zero(uint64_t(Size))))
+      return false;
+    Bytes.Begin += std::min<int64_t>(Reach, 0);
+  }
+  Bytes.End = Bytes.Begin + Spanned;
+  return true;
+}
+
+bool QuickCall::Frame::bindArray(const ArrayStep &Step) {
+  size_t I = Step.Param;
+  if (!(IsGiven >> I & 1))
+    return false;
+  const kjit_arg *Arg = Given[I];
+  if (Arg->kind == KJIT_ARG_ARRAY && Arg->value.pointer) {
+    const Array *Owner =
+        unwrap(static_cast<const kjit_array *>(Arg->value.pointer));
+    if (!Of.Thunk && &Owner->buffer().context() != Of.K.Device)
+      return false;
+    Arg = &Owner->asArg();
+    if (Of.Thunk && Arg->kind != KJIT_ARG_HOST_ARRAY)
+      return false;
+  } else if (!Of.Thunk) {
+    if (Arg->kind != KJIT_ARG_DEVICE_ARRAY ||
+        !Of.K.isOnDevice(Arg->value.pointer))
+      return false;
+  } else if (Arg->kind != KJIT_ARG_HOST_ARRAY) {
+    Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg->value));
+    Spans[I] = {};
+    return !Step.Of->hasTerms() && Step.Check.accepts(*Arg);
+  }
+  Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg->value));
+  if (!Step.Check.takesElements(Arg->type) ||
+      !Step.Check.takesAddress(Arg->value.u64) ||
+      (Arg->rank && (Arg->rank > KJIT_MAX_RANK || !Arg->shape)))
+    return false;
+
+  Span &Bytes = Spans[I] = {};
+  return (Step.HasMore ? checkMore(Step, *Arg, Bytes)
+                       : checkContiguous(Step, *Arg, Bytes)) &&
+         !AddOverflow(Arg->value.i64, Bytes.End, Bytes.End) &&
+         !AddOverflow(Arg->value.i64, Bytes.Begin, Bytes.Begin) &&
+         Bytes.Begin >= 0;
+}
+
+bool QuickCall::Frame::bind() {
+  for (uint64_t Left = Of.Values & IsGiven; Left;)
+    if (!bindValue(takeBit(Left)))
+      return false;
+  for (const ArrayStep &Step : Of.Arrays)
+    if (!bindArray(Step))
+      return false;
+  for (uint64_t Left = Of.Values & ~IsGiven; Left;) {
+    size_t I = takeBit(Left);
+    Slots[I] = Converted[I];
+    if (!Integers[I] ||
+        !storeInt64(Of.K.Operands[I].Ty->DType, Slots[I], *Integers[I]))
+      return false;
+  }
+  for (auto [A, B] : Of.MustBeApart)
+    if (Spans[A].Begin < Spans[B].End && Spans[B].Begin < Spans[A].End)
+      return false;
+  return true;
+}
+
+std::optional<Error> QuickCall::Frame::launch(const kjit_launch &How) {
+  const Callee &K = Of.K;
+  kjit_launch Whole = How;
+  if (completeGeometry(Whole, K, integers()))
+    return std::nullopt;
+  std::optional<Geometry> G =
+      expectedToOptional(resolveGeometry(Whole, K.Entry.Launch->limits()));
+  if (!G || G->isEmpty())
+    return std::nullopt;
+  Queue &Q = How.queue ? *unwrap(How.queue) : K.Device->defaultQueue();
+  for (const ArrayStep &Step : Of.Arrays)
+    if (const kjit_arg &Arg = *Given[Step.Param]; Arg.kind == KJIT_ARG_ARRAY)
+      unwrap(static_cast<kjit_array *>(Arg.value.pointer))->buffer().noteUse(Q);
+  return K.Entry.Launch->launch(Q, *G, Slots);
+}
+
+std::optional<Error> QuickCall::tryShaped(ArrayRef<kjit_arg> Args,
+                                          ArrayRef<Supplied> Bound,
+                                          const kjit_launch &How,
+                                          ResultSlot Result) const {
+  if (!TakesShapes || How.num_wait_for ||
+      (How.flags & ~uint64_t(KJIT_LAUNCH_SETS_SHARED)))
+    return std::nullopt;
+  if (Thunk ? How.queue || How.grid.rank || How.size.rank || How.block.rank ||
+                  How.shared
+            : Arrays.empty() ||
+                  (How.queue && &unwrap(How.queue)->context() != K.Device) ||
+                  (Result.Ty ? headOf(*Result.Ty) != ResultHead
+                             : Result.Address != nullptr))
+    return std::nullopt;
+
+  Frame F(*this);
+  if (!F.assign(Args, Bound) || !F.bind())
+    return std::nullopt;
+  if (!Thunk)
+    return F.launch(How);
+  if (!callOnHost(F.Slots, Result))
+    return std::nullopt;
+  return Error::success();
 }

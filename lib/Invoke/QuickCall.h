@@ -1,8 +1,8 @@
-//===- QuickCall.h - A CPU call that needs nothing worked out ---*- C++ -*-===//
+//===- QuickCall.h - The common calls, in one pass --------------*- C++ -*-===//
 #ifndef KJIT_LIB_INVOKE_QUICKCALL_H
 #define KJIT_LIB_INVOKE_QUICKCALL_H
 
-#include "Invoke/Callee.h"
+#include "Invoke/Call.h"
 
 namespace kjit {
 
@@ -12,29 +12,60 @@ struct ResultSlot {
   void *Address;
 };
 
-/// For a kernel whose contract has no shapes, and arguments by position that
-/// need no converting.
+/// Recognises calls that need no copy and no allocation, and makes them. It
+/// refuses nothing: whatever it is unsure of goes through Invoker's steps,
+/// which are the definition of a call. QuickCallTest holds the two against each
+/// other.
 class QuickCall {
 public:
-  /// One that never applies.
-  QuickCall() = default;
   explicit QuickCall(const Callee &K);
 
-  /// Makes the call if it applies, and returns whether it did.
-  bool operator()(const kjit_arg *Args, size_t NumArgs,
-                  ResultSlot Result) const {
-    if (NumArgs != Arity)
+  /// For a CPU kernel whose contract has no shapes, with arguments by position
+  /// that need no converting. Returns whether it made the call.
+  LLVM_ATTRIBUTE_ALWAYS_INLINE bool
+  tryPlain(const kjit_arg *Args, size_t NumArgs, ResultSlot Result) const {
+    if (NumArgs != PlainArity)
       return false;
-    void *Slots[MaxArity];
+    void *Slots[MaxOperands];
     for (size_t I = 0; I != NumArgs; ++I) {
       if (Args[I].name || !Checks[I].accepts(Args[I]))
         return false;
       Slots[I] = const_cast<void *>(static_cast<const void *>(&Args[I].value));
     }
+    auto StartsBeforeEnd = [](const kjit_arg &A, const kjit_arg &B) {
+      return A.value.u64 < B.value.u64 + B.count * B.type.size;
+    };
     for (auto [A, B] : MustBeApart)
-      if (startsBeforeEndOf(Args[A], Args[B]) &&
-          startsBeforeEndOf(Args[B], Args[A]))
+      if (StartsBeforeEnd(Args[A], Args[B]) &&
+          StartsBeforeEnd(Args[B], Args[A]))
         return false;
+    return callOnHost(Slots, Result);
+  }
+
+  /// For arrays of numbers that are on the kernel's device, with names, shapes,
+  /// strides and \p Bound arguments. Gives nothing unless it made the call.
+  std::optional<llvm::Error> tryShaped(llvm::ArrayRef<kjit_arg> Args,
+                                       llvm::ArrayRef<Supplied> Bound,
+                                       const kjit_launch &How,
+                                       ResultSlot Result) const;
+
+private:
+  static constexpr size_t MaxOperands = 64;
+  class Frame;
+
+  /// An Operand that points to data, as far as the loop over arrays reads it.
+  struct ArrayStep {
+    QuickCheck Check;
+    const Operand *Of;
+    const Term *Extents;
+    uint8_t Param;
+    uint8_t Rank;
+    /// It has strides, an offset or a minimum.
+    bool HasMore;
+  };
+
+  LLVM_ATTRIBUTE_ALWAYS_INLINE bool callOnHost(void **Slots,
+                                               ResultSlot Result) const {
     alignas(32) char Dropped[32];
     if (!Result.Ty && !Result.Address)
       Result.Address = Dropped;
@@ -46,21 +77,22 @@ public:
     return true;
   }
 
-private:
-  static bool startsBeforeEndOf(const kjit_arg &A, const kjit_arg &B) {
-    return A.value.u64 < B.value.u64 + B.count * B.type.size;
-  }
-
-  static constexpr size_t MaxArity = 64;
-
-  size_t Arity = SIZE_MAX;
-  const QuickCheck *Checks = nullptr;
-  /// The parameters that `restrict` keeps from sharing elements.
+  const Callee &K;
+  const QuickCheck *Checks;
+  /// SIZE_MAX if tryPlain() never applies.
+  size_t PlainArity = SIZE_MAX;
+  bool TakesShapes = false;
+  size_t NumParams, NumOperands;
+  std::vector<const char *> Names;
+  std::vector<ArrayStep> Arrays;
+  /// A bit for each of the other parameters.
+  uint64_t Values = 0;
+  /// Those that `restrict` keeps from sharing elements.
   std::vector<std::pair<uint8_t, uint8_t>> MustBeApart;
-  EntryPoint::ThunkFn *Thunk = nullptr;
-  void *Address = nullptr;
-  uint64_t ResultHead = 0;
-  uint64_t ResultAlignMask = 0;
+  EntryPoint::ThunkFn *Thunk;
+  void *Address;
+  uint64_t ResultHead;
+  uint64_t ResultAlignMask;
 };
 
 } // namespace kjit

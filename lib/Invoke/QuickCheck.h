@@ -41,10 +41,14 @@ public:
     return (headOf(T) & HeadMask) == Head;
   }
 
+  bool takesAddress(uint64_t Address) const {
+    return Address && !(Address & AlignMask);
+  }
+
 private:
   bool isUsable(const kjit_arg &Array) const {
-    return Array.value.u64 && !(Array.value.u64 & AlignMask) &&
-           Array.count <= MaxCount && !Array.rank;
+    return takesAddress(Array.value.u64) && Array.count <= MaxCount &&
+           !Array.rank;
   }
 
   static constexpr uint64_t SignedHead = 8ull << 32 | KJIT_TYPE_INT;

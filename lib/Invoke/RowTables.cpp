@@ -79,13 +79,14 @@ void RowOrder::noteSizes(const Call &C, const ArrayUse &A) {
   }
 }
 
-void RowOrder::listRows(char *Pointers, unsigned Depth, RowList &Rows) const {
+void RowOrder::listRows(char *Pointers, unsigned Depth, Tree &Found) const {
   auto Size = Sizes.find({Pointers, Depth});
   if (!Depth || Size == Sizes.end())
-    return Rows.push_back(Pointers);
+    return Found.Rows.push_back(Pointers);
+  Found.Lengths.push_back(Size->second);
   for (char *Inner :
        ArrayRef(reinterpret_cast<char **>(Pointers), Size->second))
-    listRows(Inner, Depth - 1, Rows);
+    listRows(Inner, Depth - 1, Found);
 }
 
 RowOrder::RowOrder(const Call &C) {
@@ -94,21 +95,23 @@ RowOrder::RowOrder(const Call &C) {
   for (auto [I, A] : enumerate(C.Arrays))
     if (A.Origin == ArrayUse::Table && !A.At.FirstAxis)
       listRows(A.Data, rowDepth(*A.At.Ty),
-               Tables.emplace_back(I, RowList()).second);
+               Tables.emplace_back(I, Tree()).second);
 }
 
-/// Makes the row that was listed at each place of \p Before the one of \p
-/// After.
-static bool exchangeOutputs(Call &C, const ArrayUse &Table,
-                            ArrayRef<char *> Before, ArrayRef<char *> After) {
+/// The arrays that were given as the rows of \p Table, in order.
+static SmallVector<ArrayUse *> listedRows(Call &C, const ArrayUse &Table) {
   SmallVector<ArrayUse *> Rows;
+  std::string Prefix = Table.At.Name + std::string("[");
   for (ArrayUse &A : C.Arrays)
-    if (A.At.Param == Table.At.Param && A.At.Terms == Table.At.Terms &&
-        A.At.FirstAxis && A.Origin != ArrayUse::Table &&
-        StringRef(A.At.Name).starts_with(Table.At.Name + std::string("[")))
+    if (A.At.FirstAxis && A.Origin != ArrayUse::Table &&
+        StringRef(A.At.Name).starts_with(Prefix))
       Rows.push_back(&A);
-  if (Rows.size() != Before.size())
-    return false;
+  return Rows;
+}
+
+/// Puts in each place of \p Rows, which are at \p Before, the one at \p After.
+static void exchange(ArrayRef<ArrayUse *> Rows, ArrayRef<char *> Before,
+                     ArrayRef<char *> After) {
   DenseMap<char *, ArrayUse> ByAddress;
   for (auto [Address, Row] : zip_equal(Before, Rows))
     ByAddress.try_emplace(Address, *Row);
@@ -117,21 +120,21 @@ static bool exchangeOutputs(Call &C, const ArrayUse &Table,
     *Row = ByAddress.at(Address);
     Row->At = At;
   }
-  return true;
 }
 
-Error RowOrder::restore(Call &C, const ArrayUse &Table, const RowList &Before,
+Error RowOrder::restore(Call &C, const ArrayUse &Table, const Tree &Before,
                         bool HasOutputs) const {
-  RowList After;
+  Tree After;
   listRows(Table.Data, rowDepth(*Table.At.Ty), After);
   if (After == Before)
     return Error::success();
 
-  auto Sorted = [](RowList Rows) {
+  auto Sorted = [](std::vector<char *> Rows) {
     sort(Rows, std::less());
     return Rows;
   };
-  bool IsReordered = Sorted(After) == Sorted(Before);
+  bool IsReordered = After.Lengths == Before.Lengths &&
+                     Sorted(After.Rows) == Sorted(Before.Rows);
   bool IsWritten = Table.At.Use.isWritten();
   auto Fits = [&](const auto &Pair) {
     auto [To, From] = Pair;
@@ -139,23 +142,31 @@ Error RowOrder::restore(Call &C, const ArrayUse &Table, const RowList &Before,
            (Sizes.contains({To, 0}) && Sizes.contains({From, 0}) &&
             Sizes.at({To, 0}) == Sizes.at({From, 0}));
   };
-  if (IsReordered && IsWritten && all_of(zip(Before, After), Fits)) {
+  if (IsReordered && IsWritten && all_of(zip(Before.Rows, After.Rows), Fits)) {
     std::vector<std::pair<char *, std::string>> Moves;
-    for (auto [To, From] : zip(Before, After))
+    for (auto [To, From] : zip(Before.Rows, After.Rows))
       if (To != From)
         Moves.emplace_back(To, std::string(From, Sizes.at({From, 0})));
     for (const auto &[To, Bytes] : Moves)
       copy(Bytes, To);
     return Error::success();
   }
-  if ((IsReordered && HasOutputs && exchangeOutputs(C, Table, Before, After)) ||
-      !IsWritten)
+
+  SmallVector<ArrayUse *> Listed = listedRows(C, Table);
+  if (IsReordered && HasOutputs && Listed.size() == Before.Rows.size() &&
+      none_of(Listed, std::mem_fn(&ArrayUse::RowAxes))) {
+    exchange(Listed, Before.Rows, After.Rows);
     return Error::success();
-  return fail(KJIT_ERROR_DEVICE,
-              "the kernel '{0}' changed the pointers of {1}, other than by "
-              "exchanging rows of one length\nnote: to get them back, pass an "
-              "array of pointers",
-              C.K.Sig.Name.Qualified, C.name(Table.At));
+  }
+  if (IsWritten)
+    return fail(
+        KJIT_ERROR_DEVICE,
+        "the kernel '{0}' changed the pointers of {1} in a way that kjit "
+        "cannot pass on: it can only exchange rows of one length",
+        C.K.Sig.Name.Qualified, C.name(Table.At));
+  for (ArrayUse *Row : Listed)
+    Row->At.IsInWrittenTable = false;
+  return Error::success();
 }
 
 Error RowOrder::restore(Call &C, bool HasOutputs) const {

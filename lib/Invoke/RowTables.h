@@ -31,17 +31,23 @@ public:
 private:
   /// An address, and how many levels of pointers are under it.
   using Key = std::pair<const char *, unsigned>;
-  using RowList = std::vector<char *>;
+  /// The rows under a table, and the length of each table on the way to them.
+  struct Tree {
+    std::vector<char *> Rows;
+    std::vector<size_t> Lengths;
+
+    bool operator==(const Tree &) const = default;
+  };
 
   void noteSizes(const Call &C, const ArrayUse &A);
-  void listRows(char *Pointers, unsigned Depth, RowList &Rows) const;
-  llvm::Error restore(Call &C, const ArrayUse &Table, const RowList &Before,
+  void listRows(char *Pointers, unsigned Depth, Tree &Found) const;
+  llvm::Error restore(Call &C, const ArrayUse &Table, const Tree &Before,
                       bool HasOutputs) const;
 
   /// The entries of each table, and the bytes of each row that can be moved.
   llvm::DenseMap<Key, size_t> Sizes;
   /// For each outermost table that may be written, its index and its rows.
-  std::vector<std::pair<size_t, RowList>> Tables;
+  std::vector<std::pair<size_t, Tree>> Tables;
 };
 
 } // namespace kjit

@@ -45,6 +45,8 @@ public:
   /// Whether it is `_`, which never has a value.
   bool isAny() const { return Root.Kind == Formula::Op::Any; }
   bool isName() const { return Root.Kind == Formula::Op::Name; }
+  /// If it is just a name.
+  unsigned name() const { return Root.Value; }
   /// Each once, in order.
   llvm::ArrayRef<unsigned> names() const { return Names; }
 

@@ -1,14 +1,10 @@
-//===- Fixtures.h - Types without Clang, and a GPU without one --*- C++ -*-===//
+//===- Fixtures.h - Types without Clang -------------------------*- C++ -*-===//
 #ifndef KJIT_UNITTESTS_INVOKE_FIXTURES_H
 #define KJIT_UNITTESTS_INVOKE_FIXTURES_H
 
-#include "Backend/DeviceContext.h"
 #include "Backend/Launcher.h"
 #include "Signature/Type.h"
 #include "Support/Outcome.h"
-
-#include <functional>
-#include <map>
 
 namespace kjit::test {
 

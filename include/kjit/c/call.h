@@ -43,7 +43,10 @@ typedef kjit_array *kjit_allocator(void *state, const kjit_allocation *request);
 /** Allocate outputs on the host, or on the kernel's device. */
 #define KJIT_LAUNCH_HOST_OUTPUTS 4u
 #define KJIT_LAUNCH_DEVICE_OUTPUTS 8u
-/** Allocate every array that is left out and has a shape, inputs too. */
+/**
+ * Allocate every array that is left out and has a shape, inputs too; an
+ * optional one only if a KJIT_ARG_OMITTED stands for it.
+ */
 #define KJIT_LAUNCH_ALLOCATE_ALL 16u
 /** `shared` overrides the contract even if it is 0. */
 #define KJIT_LAUNCH_SETS_SHARED 32u

@@ -1,0 +1,168 @@
+//===- QuickCallTest.cpp - A quick call is what the steps would make ------===//
+
+#include "Invoke/Fixtures.h"
+#include "Invoke/Invoker.h"
+#include "Signature/ContractText.h"
+
+#include <random>
+
+using namespace kjit;
+using namespace kjit::test;
+
+namespace {
+
+/// Of `void k(int n, unsigned char m, float *a, float *b)`.
+using Received = std::tuple<int, unsigned char, void *, void *>;
+
+void record(void *Out, void **Args, void *) {
+  *static_cast<std::optional<Received> *>(Out) = {
+      *static_cast<int *>(Args[0]), *static_cast<unsigned char *>(Args[1]),
+      *static_cast<void **>(Args[2]), *static_cast<void **>(Args[3])};
+}
+
+/// Mostly right calls, each a small step from a wrong one.
+class RandomCall {
+public:
+  explicit RandomCall(unsigned Seed) : Random(Seed) {}
+
+  std::string contract() {
+    static constexpr const char *Shapes[] = {
+        "[n]",    "[n]", "[n][m]",     "[n][m]", "[n + 1]",    "[n * m]",
+        "[_][m]", "[k]", "[static n]", "[n][2]", "[2 * n][m]", "[static 2][m]"};
+    std::string Text;
+    for (std::string Name : {"a", "b"}) {
+      std::string Shape = oneIn(6) ? "" : pick(Shapes);
+      Text += (Name == "a" ? " in(" : " out(") + Name + Shape + ")";
+      if (oneIn(3))
+        Text += " strides(" + Name +
+                (llvm::count(Shape, '[') == 2
+                     ? pick({": m, 1)", ": s, t)", ": _, _)"})
+                     : pick({": m)", ": s)", ": 2)"}));
+      if (oneIn(10))
+        Text += " offset(" + Name + ": m)";
+    }
+    return Text;
+  }
+
+  std::vector<kjit_arg> arguments() {
+    N = pick({0, 1, 2, 2, 3, 3, 4});
+    M = pick({0, 1, 2, 2, 2, 3, 3});
+    std::vector<kjit_arg> Args = {integer(N), integer(M), array(0), array(1)};
+    static constexpr const char *Names[] = {"n", "m", "a", "b"};
+    size_t FirstNamed = Random() % 5;
+    for (size_t I = FirstNamed; I != 4; ++I)
+      Args[I].name = oneIn(40) ? pick({"n", "b", "k", "z"}) : Names[I];
+    std::shuffle(Args.begin() + FirstNamed, Args.end(), Random);
+    llvm::erase_if(Args, [&](const kjit_arg &Arg) {
+      return Arg.name ? Arg.kind == KJIT_ARG_OMITTED : oneIn(40);
+    });
+    return Args;
+  }
+
+  bool oneIn(unsigned Count) { return Random() % Count == 0; }
+
+private:
+  template <typename T, size_t Count> T pick(const T (&Choices)[Count]) {
+    return Choices[Random() % Count];
+  }
+
+  kjit_arg integer(int64_t Value) {
+    if (oneIn(2))
+      return kjit_arg_omitted();
+    if (oneIn(20))
+      return oneIn(2) ? kjit_arg_double(Value)
+                      : kjit_arg_int(pick({-1, 256, 5}));
+    return kjit_arg_int(Value);
+  }
+
+  kjit_arg array(size_t Which) {
+    kjit_dtype T =
+        kjit_dtype_of(oneIn(40) ? KJIT_TYPE_INT : KJIT_TYPE_FLOAT, 4);
+    T.flags = oneIn(20) ? KJIT_DTYPE_CONST : 0;
+    char *Data =
+        Memory + 1024 + Which * pick({512, 512, 512, 4, 8, 0}) + oneIn(40);
+    if (oneIn(20))
+      return kjit_arg_of(KJIT_ARG_POINTER, T, oneIn(4) ? nullptr : Data, 0);
+    kjit_arg Arg = kjit_arg_array(T, Data, pick({N, N, N * M, N + 1}));
+    if (oneIn(3))
+      return Arg;
+    auto &[Extents, Strides] = Layouts[Which];
+    size_t Rank = oneIn(2) ? 1 : 2;
+    Extents = {
+        oneIn(40) ? pick({-1L, INT64_MAX}) : pick({N, N, N, N + 1, 2 * N}), M};
+    Strides = {Rank == 2 ? 4 * M : 4, 4};
+    if (oneIn(4))
+      Strides[Random() % 2] = pick({0L, -4L, 8L, 6L, 4 * M, INT64_MIN});
+    return kjit_arg_shaped(Arg, Rank, Extents.data(),
+                           oneIn(4) ? nullptr : Strides.data());
+  }
+
+  std::mt19937 Random;
+  int64_t N = 0, M = 0;
+  alignas(16) char Memory[4096];
+  std::pair<std::array<int64_t, 2>, std::array<int64_t, 2>> Layouts[2];
+};
+
+TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
+  TypeFactory Types;
+  const Type &Float = Types.number(KJIT_TYPE_FLOAT, 4);
+  const Type *Params[] = {&Types.number(KJIT_TYPE_INT, 4),
+                          &Types.number(KJIT_TYPE_UINT, 1),
+                          &Types.pointerTo(Float), &Types.pointerTo(Float)};
+  const Type &Restrict = Types.pointerTo(Float, KJIT_QUALIFIER_RESTRICT);
+  Signature Plain;
+  Plain.Result = &Types.create();
+  Types.seal();
+  for (auto [Name, T] : llvm::zip(llvm::StringRef("nmab"), Params))
+    Plain.Params.push_back({std::string(1, Name), T, {}, {}});
+
+  std::optional<Received> Seen;
+  const EntryPoint Entry{&Seen, record, nullptr};
+  const kjit_launch How{};
+  unsigned NumQuick = 0, NumBound = 0;
+  for (unsigned Seed = 0; Seed != 400; ++Seed) {
+    RandomCall Make(Seed);
+    Signature Sig = Plain;
+    if (Make.oneIn(2))
+      Sig.Params[3].Ty = &Restrict;
+    const std::string Text = Make.contract();
+    SCOPED_TRACE(Text);
+    ASSERT_EQ(messageOf(applyContract(Sig, Text), KJIT_ERROR_USAGE), "");
+    const Invoker Free(
+        llvm::makeIntrusiveRefCnt<Callee>(Sig, Entry, &DeviceContext::host()));
+    const QuickCall Quick(Free.callee());
+
+    for (int Round = 0; Round != 300; ++Round) {
+      std::vector<kjit_arg> Args = Make.arguments();
+      Seen.reset();
+      if (std::optional<llvm::Error> Made =
+              Quick.tryShaped(Args, {}, How, {})) {
+        llvm::cantFail(std::move(*Made));
+        ++NumQuick;
+      }
+      std::optional<Received> Shaped = std::exchange(Seen, std::nullopt);
+      Quick.tryPlain(Args.data(), Args.size(), {});
+      std::optional<Received> Flat = std::exchange(Seen, std::nullopt);
+      std::string Refusal = llvm::toString(Free.callInSteps(Args, How, {}));
+      ASSERT_TRUE(!Shaped || Shaped == Seen) << Round << ": " << Refusal;
+      ASSERT_TRUE(!Flat || Flat == Seen) << Round << ": " << Refusal;
+
+      std::optional<Invoker> Bound = llvm::expectedToOptional(
+          Free.bind(llvm::ArrayRef(Args).take_back(Round % 3), nullptr));
+      if (!Bound)
+        continue;
+      if (Make.oneIn(2))
+        Args.resize(Args.size() - std::min<size_t>(Args.size(), Round % 3));
+      Seen.reset();
+      llvm::consumeError(Bound->call(Args, nullptr, {}));
+      Shaped = std::exchange(Seen, std::nullopt);
+      Refusal = llvm::toString(Bound->callInSteps(Args, How, {}));
+      ASSERT_EQ(Shaped, Seen) << Round << ": " << Refusal;
+      NumBound += Seen.has_value();
+    }
+  }
+  EXPECT_GT(NumQuick, 1000u);
+  EXPECT_GT(NumBound, 1000u);
+}
+
+} // namespace
