@@ -3,6 +3,7 @@ kjit_add_test(ConformanceTests
   ArrayTest.cpp
   CInterfaceTest.cpp
   DLPackTest.cpp
+  ContractTest.cpp
   DeviceTest.cpp
   FrontendTest.cpp
   Harness.cpp
@@ -23,4 +24,5 @@ set_target_properties(ConformanceTests PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON
   INSTALL_RPATH "$ORIGIN/../lib")
 
+add_subdirectory(Calls)
 add_subdirectory(CUDA)

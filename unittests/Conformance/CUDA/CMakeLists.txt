@@ -2,6 +2,7 @@ kjit_add_test(CUDAConformanceTests
   ../Harness.cpp
   CooperationTest.cpp
   CUDAHarness.cpp
+  GeometryTest.cpp
   IntrinsicsTest.cpp
   LanguageTest.cpp
   LaunchTest.cpp

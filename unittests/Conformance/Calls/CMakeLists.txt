@@ -1,0 +1,9 @@
+target_sources(ConformanceTests PRIVATE
+  BindingTest.cpp
+  InferenceTest.cpp
+  InnerPointerTest.cpp
+  LayoutTest.cpp
+  AllocationTest.cpp)
+
+# A program of its own, since it replaces malloc.
+kjit_add_test(HeapTests HeapTest.cpp ../Harness.cpp USES kjit::kjit)
