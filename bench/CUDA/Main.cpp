@@ -63,7 +63,8 @@ static Contest launchTime(const Session &JIT, const GPU &Device) {
 }
 
 /// The contract gives the geometry, and kjit infers the length.
-static Contest boundLaunchTime(const Session &JIT, const GPU &Device) {
+static Contest boundLaunchTime(const Session &JIT, const GPU &Device,
+                               bool PassesOne) {
   const Workload W = tinySaxpy();
   const auto P = std::make_shared<Problem>(JIT, Device, W);
   auto Borrow = [&](const DeviceArray &A) {
@@ -74,8 +75,10 @@ static Contest boundLaunchTime(const Session &JIT, const GPU &Device) {
           .withContract("in(x[n]) inout(y[n]) size(n) block(32)")
           .bind("a"_a = std::get<float>(W.Args[1]),
                 "x"_a = Borrow(P->arrays()[0]), "y"_a = Borrow(P->arrays()[1]));
-  return {launching([P, Bound] { Bound(); }),
-          launching([P] { P->launchPeer(); })};
+  auto Ours = [PassesOne, Bound, P, Y = Borrow(P->arrays()[1])] {
+    PassesOne ? Bound.call("y"_a = Y) : Bound.call();
+  };
+  return {launching(Ours), launching([P] { P->launchPeer(); })};
 }
 
 /// The peer has its device memory already, and copies no more than it must.
@@ -129,7 +132,10 @@ static void addRows(Suite &S, const Session &JIT, const GPU &Device) {
                             .Target = Target::each(within(10)),
                             .Rounds = 301});
   Launches.addCase("saxpy", std::bind_front(launchTime, JIT, Device));
-  Launches.addCase("bound", std::bind_front(boundLaunchTime, JIT, Device));
+  Launches.addCase("bound",
+                   std::bind_front(boundLaunchTime, JIT, Device, false));
+  Launches.addCase("bound_but_one",
+                   std::bind_front(boundLaunchTime, JIT, Device, true));
 
   S.addRow({.Name = "cuda_host",
             .Title = "Call on two host arrays of 64 MiB",

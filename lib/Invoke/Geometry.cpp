@@ -15,15 +15,21 @@ static uint64_t extentOf(const kjit_dims &Dims, unsigned Axis) {
   return Axis < Dims.rank ? Dims.extent[Axis] : 1;
 }
 
+/// Out of line, so that checking a launch needs no frame for its messages.
+template <typename... Ts>
+[[gnu::noinline, gnu::cold]] static Error refuse(const char *Format,
+                                                 Ts... Values) {
+  return fail(KJIT_ERROR_ARGUMENT, Format, Values...);
+}
+
 static Error checkDims(const kjit_dims &Dims, const char *Name, int64_t Least) {
   if (Dims.rank > 3)
-    return fail(KJIT_ERROR_ARGUMENT,
-                "the {0} has {1} dimensions; the limit is 3", Name, Dims.rank);
+    return refuse("the {0} has {1} dimensions; the limit is 3", Name,
+                  Dims.rank);
   for (unsigned Axis = 0; Axis != Dims.rank; ++Axis)
     if (Dims.extent[Axis] < Least)
-      return fail(KJIT_ERROR_ARGUMENT,
-                  "the {0} is {1} in {2}; it must be at least {3}", Name,
-                  Dims.extent[Axis], AxisNames[Axis], Least);
+      return refuse("the {0} is {1} in {2}; it must be at least {3}", Name,
+                    Dims.extent[Axis], AxisNames[Axis], Least);
   return Error::success();
 }
 
@@ -59,54 +65,53 @@ static kjit_dims chooseBlock(const kjit_dims &Size,
   return Block;
 }
 
-Expected<Geometry> kjit::resolveGeometry(const kjit_launch &Launch,
-                                         const LaunchLimits &Limits) {
+Error kjit::resolveGeometry(const kjit_launch &Launch,
+                            const LaunchLimits &Limits, Geometry &G) {
   if (!Launch.grid.rank == !Launch.size.rank)
-    return fail(KJIT_ERROR_ARGUMENT,
-                "a GPU kernel needs either a size, in threads, or a grid, in "
-                "blocks, but got {0}",
-                Launch.grid.rank ? "both" : "neither");
+    return refuse("a GPU kernel needs either a size, in threads, or a grid, in "
+                  "blocks, but got {0}",
+                  Launch.grid.rank ? "both" : "neither");
   if (Error E = Launch.grid.rank ? checkDims(Launch.grid, "grid", 0)
                                  : checkDims(Launch.size, "size", 0))
     return E;
   // A block that follows from an empty size may be empty too.
   const kjit_dims &Whole = Launch.grid.rank ? Launch.grid : Launch.size;
-  if (is_contained(ArrayRef(Whole.extent, Whole.rank), 0))
-    return Geometry{{0, 0, 0}};
+  if (is_contained(ArrayRef(Whole.extent, Whole.rank), 0)) {
+    G = {{0, 0, 0}};
+    return Error::success();
+  }
   if (Error E = checkDims(Launch.block, "block", 1))
     return E;
   if (Launch.shared > Limits.MaxSharedBytes)
-    return fail(KJIT_ERROR_ARGUMENT,
-                "{0} bytes of dynamic shared memory exceed this kernel's limit "
-                "of {1}",
-                Launch.shared, Limits.MaxSharedBytes);
+    return refuse(
+        "{0} bytes of dynamic shared memory exceed this kernel's limit "
+        "of {1}",
+        Launch.shared, Limits.MaxSharedBytes);
 
   kjit_dims Block =
       Launch.block.rank ? Launch.block : chooseBlock(Launch.size, Limits);
-  Geometry G;
+  G = {};
   G.SharedBytes = Launch.shared;
-  for (unsigned Axis = 0; Axis != 3; ++Axis) {
+  for (unsigned Axis = 0; Axis != std::max(Whole.rank, Block.rank); ++Axis) {
     uint64_t Threads = extentOf(Block, Axis);
     if (Threads > Limits.MaxBlock[Axis])
-      return fail(KJIT_ERROR_ARGUMENT,
-                  "the block has {0} threads in {1}; the device's limit is {2}",
-                  Threads, AxisNames[Axis], Limits.MaxBlock[Axis]);
+      return refuse(
+          "the block has {0} threads in {1}; the device's limit is {2}",
+          Threads, AxisNames[Axis], Limits.MaxBlock[Axis]);
     uint64_t Blocks = Launch.grid.rank
                           ? extentOf(Launch.grid, Axis)
                           : divideCeil(extentOf(Launch.size, Axis), Threads);
     if (Blocks > Limits.MaxGrid[Axis])
-      return fail(KJIT_ERROR_ARGUMENT,
-                  "the grid has {0} blocks in {1}; the device's limit is {2}",
-                  Blocks, AxisNames[Axis], Limits.MaxGrid[Axis]);
+      return refuse("the grid has {0} blocks in {1}; the device's limit is {2}",
+                    Blocks, AxisNames[Axis], Limits.MaxGrid[Axis]);
     G.Block[Axis] = Threads;
     G.Grid[Axis] = Blocks;
   }
   if (uint64_t Threads = uint64_t(G.Block[0]) * G.Block[1] * G.Block[2];
       Threads > Limits.MaxThreads)
-    return fail(KJIT_ERROR_ARGUMENT,
-                "the block has {0} threads; this kernel's limit is {1}",
-                Threads, Limits.MaxThreads);
-  return G;
+    return refuse("the block has {0} threads; this kernel's limit is {1}",
+                  Threads, Limits.MaxThreads);
+  return Error::success();
 }
 
 const Term *kjit::completeGeometry(kjit_launch &Launch, const Rules &Contract,
@@ -147,8 +152,7 @@ Error kjit::chooseGeometry(Call &C) {
   kjit_launch Launch = C.How;
   if (const Term *Failed = completeGeometry(Launch, C.K, C.Integers.values()))
     return explainFailure(C, *Failed);
-  if (Error E = resolveGeometry(Launch, C.K.Entry.Launch->limits())
-                    .moveInto(C.Launch))
+  if (Error E = resolveGeometry(Launch, C.K.Entry.Launch->limits(), C.Launch))
     return C.K.refuse(std::move(E));
   return Error::success();
 }

@@ -11,8 +11,8 @@ namespace kjit {
 struct Call;
 
 /// Chooses the block if \p Launch has none, and checks each of \p Limits.
-llvm::Expected<Geometry> resolveGeometry(const kjit_launch &Launch,
-                                         const LaunchLimits &Limits);
+llvm::Error resolveGeometry(const kjit_launch &Launch,
+                            const LaunchLimits &Limits, Geometry &G);
 
 /// Adds what the contract has and \p Launch lacks. Returns the term that has no
 /// value, or no sensible one, if there is such a term.

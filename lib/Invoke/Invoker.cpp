@@ -130,6 +130,9 @@ Error Invoker::workOut(Call &C, ArrayRef<kjit_arg> Args) const {
 
 Error Invoker::call(ArrayRef<kjit_arg> Args, const kjit_launch *Launch,
                     ResultSlot Value) const {
+  if (Ready && Args.empty() && !Launch)
+    if (std::optional<Error> Outcome = Quick.tryPrepared(*Ready, Value))
+      return std::move(*Outcome);
   kjit_launch Storage;
   const kjit_launch &How = launchFor(Launch, Storage);
   if (auto Whole = Bound ? Bound->wholeArguments() : ArrayRef<Supplied>())
@@ -196,6 +199,9 @@ Expected<Invoker> Invoker::bind(ArrayRef<kjit_arg> Args,
         "events to wait for belong to one call, and cannot be bound");
   Invoker Result = *this;
   Result.Bound = std::make_shared<BoundArguments>(C);
+  auto Whole = Result.Bound->wholeArguments();
+  Result.Ready =
+      Whole ? Quick.prepare(*Whole, Result.Bound->launch()) : nullptr;
   return Result;
 }
 

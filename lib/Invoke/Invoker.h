@@ -45,6 +45,8 @@ private:
   QuickCall Quick;
   Ref<const Callee> K;
   std::shared_ptr<const BoundArguments> Bound;
+  /// The call without arguments, if all that it needs is bound.
+  std::shared_ptr<QuickCall::Prepared> Ready;
 };
 
 } // namespace kjit

@@ -90,6 +90,9 @@ struct Rules {
   std::vector<Term> Size, Grid, Block;
   std::optional<Term> Shared;
 
+  bool hasGeometry() const {
+    return !Size.empty() || !Grid.empty() || !Block.empty() || Shared;
+  }
   std::optional<unsigned> find(llvm::StringRef Name) const;
 };
 

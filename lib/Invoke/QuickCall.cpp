@@ -66,7 +66,14 @@ public:
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool assign(ArrayRef<kjit_arg> Args,
                                            ArrayRef<Supplied> Bound);
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool bind();
-  std::optional<Error> launch(const kjit_launch &How);
+  bool chooseGeometry(const kjit_launch &How, Geometry &G) const;
+
+  /// Calls \p Visit with the buffer of each kjit_array.
+  template <typename Fn> void forEachBuffer(Fn Visit) const {
+    for (const ArrayStep &Step : Of.Arrays)
+      if (const kjit_arg &Arg = *Given[Step.Param]; Arg.kind == KJIT_ARG_ARRAY)
+        Visit(unwrap(static_cast<kjit_array *>(Arg.value.pointer))->buffer());
+  }
 
   void *Slots[MaxOperands];
 
@@ -319,43 +326,79 @@ bool QuickCall::Frame::bind() {
   return true;
 }
 
-std::optional<Error> QuickCall::Frame::launch(const kjit_launch &How) {
-  const Callee &K = Of.K;
+bool QuickCall::Frame::chooseGeometry(const kjit_launch &How,
+                                      Geometry &G) const {
+  const LaunchLimits &Limits = Of.K.Entry.Launch->limits();
+  if (!Of.K.hasGeometry())
+    return !errorToBool(resolveGeometry(How, Limits, G)) && !G.isEmpty();
   kjit_launch Whole = How;
-  if (completeGeometry(Whole, K, integers()))
-    return std::nullopt;
-  std::optional<Geometry> G =
-      expectedToOptional(resolveGeometry(Whole, K.Entry.Launch->limits()));
-  if (!G || G->isEmpty())
-    return std::nullopt;
-  Queue &Q = How.queue ? *unwrap(How.queue) : K.Device->defaultQueue();
-  for (const ArrayStep &Step : Of.Arrays)
-    if (const kjit_arg &Arg = *Given[Step.Param]; Arg.kind == KJIT_ARG_ARRAY)
-      unwrap(static_cast<kjit_array *>(Arg.value.pointer))->buffer().noteUse(Q);
-  return K.Entry.Launch->launch(Q, *G, Slots);
+  return !completeGeometry(Whole, Of.K, integers()) &&
+         !errorToBool(resolveGeometry(Whole, Limits, G)) && !G.isEmpty();
+}
+
+bool QuickCall::takes(const kjit_launch &How) const {
+  if (!TakesShapes || How.num_wait_for ||
+      (How.flags & ~uint64_t(KJIT_LAUNCH_SETS_SHARED)))
+    return false;
+  if (Thunk)
+    return !How.queue &&
+           !(How.grid.rank | How.size.rank | How.block.rank | How.shared);
+  return !Arrays.empty() &&
+         (!How.queue || &unwrap(How.queue)->context() == K.Device);
+}
+
+Queue &QuickCall::queueOf(const kjit_launch &How) const {
+  return How.queue ? *unwrap(How.queue) : K.Device->defaultQueue();
 }
 
 std::optional<Error> QuickCall::tryShaped(ArrayRef<kjit_arg> Args,
                                           ArrayRef<Supplied> Bound,
                                           const kjit_launch &How,
                                           ResultSlot Result) const {
-  if (!TakesShapes || How.num_wait_for ||
-      (How.flags & ~uint64_t(KJIT_LAUNCH_SETS_SHARED)))
+  if (!takes(How))
     return std::nullopt;
-  if (Thunk ? How.queue || How.grid.rank || How.size.rank || How.block.rank ||
-                  How.shared
-            : Arrays.empty() ||
-                  (How.queue && &unwrap(How.queue)->context() != K.Device) ||
-                  (Result.Ty ? headOf(*Result.Ty) != ResultHead
-                             : Result.Address != nullptr))
-    return std::nullopt;
-
   Frame F(*this);
   if (!F.assign(Args, Bound) || !F.bind())
     return std::nullopt;
-  if (!Thunk)
-    return F.launch(How);
-  if (!callOnHost(F.Slots, Result))
+  if (Thunk)
+    return callOnHost(F.Slots, Result) ? std::optional<Error>(Error::success())
+                                       : std::nullopt;
+
+  Geometry G;
+  if (!takesNothing(Result) || !F.chooseGeometry(How, G))
     return std::nullopt;
-  return Error::success();
+  Queue &Q = queueOf(How);
+  F.forEachBuffer([&](Buffer &B) { B.noteUse(Q); });
+  return K.Entry.Launch->launch(Q, G, F.Slots);
+}
+
+std::unique_ptr<QuickCall::Prepared>
+QuickCall::prepare(ArrayRef<Supplied> Bound, const kjit_launch &How) const {
+  if (!takes(How))
+    return nullptr;
+  Frame F(*this);
+  auto Call = std::make_unique<Prepared>();
+  if (!F.assign({}, Bound) || !F.bind() ||
+      (!Thunk && !F.chooseGeometry(How, Call->Launch)))
+    return nullptr;
+  Call->Values.resize(NumParams);
+  for (auto [I, Value] : enumerate(Call->Values))
+    Call->Slots.push_back(
+        std::memcpy(Value.Bytes, F.Slots[I], K.Operands[I].Ty->Size));
+  F.forEachBuffer([&](Buffer &B) { Call->Buffers.push_back(&B); });
+  Call->On = &queueOf(How);
+  return Call;
+}
+
+std::optional<Error> QuickCall::tryPrepared(Prepared &Call,
+                                            ResultSlot Result) const {
+  if (Thunk)
+    return callOnHost(Call.Slots.data(), Result)
+               ? std::optional<Error>(Error::success())
+               : std::nullopt;
+  if (!takesNothing(Result))
+    return std::nullopt;
+  for (Buffer *B : Call.Buffers)
+    B->noteUse(*Call.On);
+  return K.Entry.Launch->launch(*Call.On, Call.Launch, Call.Slots.data());
 }

@@ -49,6 +49,27 @@ public:
                                        const kjit_launch &How,
                                        ResultSlot Result) const;
 
+  /// A call that is worked out, to be made any number of times.
+  struct Prepared {
+    struct alignas(16) Value {
+      char Bytes[16];
+    };
+
+    std::vector<Value> Values;
+    std::vector<void *> Slots;
+    /// The rest is for a GPU.
+    std::vector<Buffer *> Buffers;
+    Queue *On = nullptr;
+    Geometry Launch;
+  };
+
+  /// Works out a call that has nothing but \p Bound arguments, which must
+  /// outlive it. Gives null if tryShaped() would not make it.
+  std::unique_ptr<Prepared> prepare(llvm::ArrayRef<Supplied> Bound,
+                                    const kjit_launch &How) const;
+  std::optional<llvm::Error> tryPrepared(Prepared &Call,
+                                         ResultSlot Result) const;
+
 private:
   static constexpr size_t MaxOperands = 64;
   class Frame;
@@ -76,6 +97,13 @@ private:
     Thunk(Address, Slots, Result.Address);
     return true;
   }
+
+  bool takes(const kjit_launch &How) const;
+  /// Whether it suits a GPU kernel, which returns nothing.
+  bool takesNothing(ResultSlot Result) const {
+    return Result.Ty ? headOf(*Result.Ty) == ResultHead : !Result.Address;
+  }
+  Queue &queueOf(const kjit_launch &How) const;
 
   const Callee &K;
   const QuickCheck *Checks;

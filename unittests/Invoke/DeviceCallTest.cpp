@@ -361,6 +361,33 @@ TEST_F(DeviceCallTest, WaitsForEventsAndKeepsItsArrays) {
   EXPECT_EQ(*static_cast<int *>(Sum->asArg().value.pointer), 31);
 }
 
+TEST_F(DeviceCallTest, ABoundLaunchKeepsItsArraysUntilItIsDone) {
+  Terms = "inout(a[n]) size(100 * n) block(32)";
+  Ref<Queue> Own = valueOf(GPU->createQueue());
+  Launch = {};
+  Launch.queue = wrap(Own.get());
+  int Last = 0;
+  Body = [&](void **Args) {
+    Last = arrayAt(Args, 0)[1] += argumentOf<int>(Args, 1);
+  };
+  {
+    Ref<Array> Sum = zerosOn(*GPU, 2);
+    Invoker Step = llvm::cantFail(
+        kernel({InOut, Int})
+            .bind({kjit_arg_handle(wrap(Sum.get())), kjit_arg_int(3)},
+                  &Launch));
+    llvm::cantFail(Step.call({}, nullptr, {}));
+    llvm::cantFail(
+        Step.call(kjit_arg_named("b", kjit_arg_int(10)), nullptr, {}));
+    llvm::cantFail(Step.call({}, nullptr, {}));
+  }
+  EXPECT_EQ(Last, 0);
+  llvm::cantFail(GPU->trim());
+  llvm::cantFail(Own->finish("failed"));
+  EXPECT_EQ(Last, 16);
+  EXPECT_THAT(Launched.Grid, ElementsAre(7, 1, 1));
+}
+
 TEST_F(DeviceCallTest, RefusesWhatIsOfAnotherGPU) {
   Ref<DeviceContext> Other = CUDA.context(1);
   Ref<Array> There = zerosOn(*Other, 4);

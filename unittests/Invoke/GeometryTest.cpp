@@ -35,11 +35,15 @@ kjit_launch byGrid(const Dims &Grid, const Dims &Block = {}) {
 
 Geometry resolve(const kjit_launch &Launch,
                  const LaunchLimits &Limits = TypicalLimits) {
-  return valueOf(resolveGeometry(Launch, Limits));
+  Geometry G;
+  EXPECT_EQ(messageOf(resolveGeometry(Launch, Limits, G), KJIT_ERROR_ARGUMENT),
+            "");
+  return G;
 }
 
 std::string refusal(const kjit_launch &Launch) {
-  return messageOf(resolveGeometry(Launch, TypicalLimits).takeError(),
+  Geometry G;
+  return messageOf(resolveGeometry(Launch, TypicalLimits, G),
                    KJIT_ERROR_ARGUMENT);
 }
 

@@ -148,11 +148,11 @@ TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
       ASSERT_TRUE(!Flat || Flat == Seen) << Round << ": " << Refusal;
 
       std::optional<Invoker> Bound = llvm::expectedToOptional(
-          Free.bind(llvm::ArrayRef(Args).take_back(Round % 3), nullptr));
+          Free.bind(llvm::ArrayRef(Args).take_back(Round % 5), nullptr));
       if (!Bound)
         continue;
       if (Make.oneIn(2))
-        Args.resize(Args.size() - std::min<size_t>(Args.size(), Round % 3));
+        Args.resize(Args.size() - std::min<size_t>(Args.size(), Round % 5));
       Seen.reset();
       llvm::consumeError(Bound->call(Args, nullptr, {}));
       Shaped = std::exchange(Seen, std::nullopt);
