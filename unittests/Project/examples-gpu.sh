@@ -9,3 +9,5 @@ if ! grep -q '^cuda:' <<<"$devices"; then
   exit 77
 fi
 expect_saxpy "$1" examples/saxpy.cu --size 4
+expect 0 'b = *0.0, 3.0*1.0, 4.0*2.0, 5.0*' \
+  "$1" examples/transpose.cu --args a=iota:2x3

@@ -6,6 +6,9 @@ source "$(dirname "$0")/expect.sh"
 kjit_run=$1 expression=$2/expression polynomial=$2/polynomial
 
 expect_saxpy "$kjit_run" examples/saxpy.c
+expect 0 'b = *1.0, 2.0, 3.0*4.0, 5.0, 6.0*' \
+  "$kjit_run" examples/add.c --args a=iota:2x3
+expect 0 '*size(m, n)*' "$kjit_run" examples/transpose.cu --describe
 expect 0 '*.target sm_90*.entry *saxpy*fma.rn.f32*' \
   "$kjit_run" examples/saxpy.cu --emit ptx --arch sm_90
 
