@@ -58,11 +58,13 @@ void ContractPragmas::attach(const DeclContext &Scope) {
     const auto *Function = dyn_cast<FunctionDecl>(D);
     if (!Function)
       continue;
-    for (auto [I, End] = OpenAt.lookup(Function->getLocation()); I != End; ++I)
-      if (!Pragmas[I].Before) {
-        Pragmas[I].Before = Function;
-        ByFunction[Function->getCanonicalDecl()].push_back(I);
-      }
+    // Braces come between the two in `struct R { int x; } f(void)`.
+    for (SourceLocation At : {Function->getBeginLoc(), Function->getLocation()})
+      for (auto [I, End] = OpenAt.lookup(At); I != End; ++I)
+        if (!Pragmas[I].Before) {
+          Pragmas[I].Before = Function;
+          ByFunction[Function->getCanonicalDecl()].push_back(I);
+        }
   }
 }
 

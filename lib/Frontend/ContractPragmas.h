@@ -18,8 +18,8 @@ namespace kjit {
 struct Signature;
 
 /// Collects the pragmas of a source, and finds the function of each: the first
-/// whose name comes before the next `;` or brace. Clang's parser is not
-/// involved, so this works in every language and wherever a function may be
+/// whose start or name comes before the next `;` or brace. Clang's parser is
+/// not involved, so this works in every language and wherever a function may be
 /// declared. Mistakes are reported as Clang's diagnostics.
 class ContractPragmas {
 public:

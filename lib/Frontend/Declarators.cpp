@@ -27,6 +27,25 @@ static Formula combine(Op Kind, Formula L, Formula R) {
   return F;
 }
 
+/// Whether an extent has an effect, as in `a[n++]`, after which a parameter is
+/// no longer what the caller passed.
+static bool hasExtentWithEffect(const FunctionDecl &Function) {
+  const ASTContext &Ctx = Function.getASTContext();
+  for (const ParmVarDecl *Param : Function.parameters()) {
+    QualType T = Param->getOriginalType();
+    while (!T.isNull() && T->isVariablyModifiedType()) {
+      const ArrayType *Array = Ctx.getAsArrayType(T);
+      if (const auto *Variable = dyn_cast_if_present<VariableArrayType>(Array);
+          Variable && Variable->getSizeExpr() &&
+          Variable->getSizeExpr()->HasSideEffects(
+              Ctx, /*IncludePossibleEffects=*/false))
+        return true;
+      T = Array ? Array->getElementType() : T->getPointeeType();
+    }
+  }
+  return false;
+}
+
 namespace {
 
 /// Translates the extents of one declaration. What a Formula cannot say is `_`.
@@ -121,7 +140,7 @@ Formula ExtentReader::translateOperand(const Expr &E) const {
   std::optional<Path> P = expectedToOptional(Path::resolve(Sig, pathOf(E)));
   if (P && P->Ty->isReference())
     P = expectedToOptional(Path::resolve(Sig, P->Name + "[0]"));
-  if (!P || !isFormulaOperand(*P->Ty))
+  if (!P || !isFormulaOperand(*P->Ty) || hasExtentWithEffect(Function))
     return {};
   return {Op::Name, 0, P->Name, {}};
 }

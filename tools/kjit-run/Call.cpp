@@ -44,22 +44,40 @@ Call::Call(const Module &Owner, Kernel Callee, const Options &Opts)
       });
   if (!Opts.Fill.empty())
     Given.fillWith(Opts.Fill);
+  try {
+    plan(Opts.Fill, Operands::Terminators::Counted);
+  } catch (const Error &AsCounted) {
+    // As in C, "hello" suits both `char s[6]` and `char s[5]`.
+    if (!Passed || none_of(Passed->arrays(), [](const Operand &Each) {
+          return Each.Values->IsText;
+        }))
+      throw;
+    try {
+      plan(Opts.Fill, Operands::Terminators::Uncounted);
+    } catch (const Error &) {
+      throw Error(AsCounted);
+    }
+  }
+}
+
+/// Makes the arrays that wait for a shape, then plans the call.
+void Call::plan(StringRef Fill, Operands::Terminators Ends) {
   std::vector<Gap> ToGenerate = Given.gaps().vec();
   llvm::erase_if(ToGenerate, [](const Gap &G) { return G.Generator.empty(); });
 
-  Passed.emplace(Given);
+  Passed.emplace(Given, Ends);
   if (!ToGenerate.empty() || Passed->argsWithoutStrides()) {
     const Plan Wanted = findLayouts(*Passed);
     for (const Gap &Open : ToGenerate) {
       if (const std::optional<kjit_arg> Found = findArray(Wanted, Open.Path))
         Given.generate(Open, shapeOf(*Found));
-      else if (Open.Generator != Opts.Fill)
+      else if (Open.Generator != Fill)
         throw Failure(FailureKind::Argument,
                       "the contract does not give the shape of " +
                           quote(Open.Path) + ", so " + quote(Open.Generator) +
                           " needs one");
     }
-    Passed.emplace(Given).layOut(Wanted);
+    Passed.emplace(Given, Ends).layOut(Wanted);
   }
   Planned = explain(Passed->args(), How);
 }

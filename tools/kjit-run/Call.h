@@ -25,6 +25,7 @@ public:
   std::vector<NamedArray> run();
 
 private:
+  void plan(llvm::StringRef Fill, Operands::Terminators Ends);
   Plan explain(llvm::ArrayRef<kjit_arg> Args, const Launch &Asked) const;
   Plan findLayouts(const Operands &SoFar) const;
 

@@ -93,6 +93,8 @@ kjit_arg Operands::describe(const std::string &Name, const Link &To,
     return Arg;
   int64_t *Extents = Kept.Allocate<int64_t>(Values.shape().size());
   llvm::copy(Values.shape(), Extents);
+  if (Values.IsText && Ends == Terminators::Uncounted)
+    --Extents[0];
   return kjit_arg_shaped(Arg, Values.shape().size(), Extents, nullptr);
 }
 
@@ -107,8 +109,9 @@ void Operands::setArg(size_t Index, const std::string &Name, const Link &To) {
     Movable.emplace_back(First, Index);
 }
 
-Operands::Operands(const Arguments &Given)
-    : Callee(Given.kernel()), Args(Given.all().size(), kjit_arg_null()) {
+Operands::Operands(const Arguments &Given, Terminators Ends)
+    : Callee(Given.kernel()), Ends(Ends),
+      Args(Given.all().size(), kjit_arg_null()) {
   for (const auto [Index, Each] : enumerate(Given.all())) {
     const Array &Value = Each.Value;
     if (Each.Function) {

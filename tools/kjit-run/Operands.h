@@ -12,8 +12,12 @@ namespace kjit::run {
 /// struct is an argument of its own, named by its path.
 class Operands {
 public:
+  /// Whether the zero that ends a string counts in the contract's equations. It
+  /// is in memory either way.
+  enum class Terminators : uint8_t { Counted, Uncounted };
+
   /// Refers to the memory of \p Given, whose gaps it leaves out.
-  explicit Operands(const Arguments &Given);
+  Operands(const Arguments &Given, Terminators Ends);
 
   llvm::ArrayRef<kjit_arg> args() const { return Args; }
   /// The same, but an array whose strides are up to the contract has only its
@@ -44,6 +48,7 @@ private:
   const char *keep(llvm::StringRef Name);
 
   Kernel Callee;
+  Terminators Ends;
   std::vector<kjit_arg> Args;
   std::vector<Operand> Arrays;
   /// The arrays whose strides are up to the contract, in `Arrays` and `Args`.

@@ -50,12 +50,18 @@ void ValueReader::storePointer(const Layout &Type, const Syntax &Value,
                    quote(Value.Text));
 
   const std::optional<Param> Stated = contractAt(To.Path);
-  if (!Known && !IsReference && hasFlag(Stated, KJIT_PARAM_SHAPED) &&
-      finalPointee(Type.Pointer).kind() != KJIT_TYPE_VOID) {
-    if (Value.untyped().lacksShape())
+  if (!Known && !IsReference && hasFlag(Stated, KJIT_PARAM_SHAPED)) {
+    const bool IsVoid = finalPointee(Type.Pointer).kind() == KJIT_TYPE_VOID;
+    if (Value.untyped().lacksShape()) {
+      if (IsVoid || is_contained(Stated->extents(), "_"))
+        throw BadValue(
+            quote(Value.Text) + " needs a shape such as 100 or 4x8: " +
+            (IsVoid ? "a pointer to void takes none from the contract"
+                    : "the contract leaves an extent open"));
       return Call->Gaps.push_back(
           {memberPath(Root, To.Path), Value.Text.str()});
-    if (Stated->extents().empty())
+    }
+    if (!IsVoid && Stated->extents().empty())
       Known.emplace();
   }
 

@@ -84,6 +84,44 @@ TEST_F(Contracts, GiveGeneratorsTheirShapes) {
   EXPECT_TRUE(failed(run("saxpy.c --args 2 1 --fill ones"), 2, "'x'"));
 }
 
+TEST_F(Contracts, SayWhyAGeneratorNeedsAShape) {
+  EXPECT_TRUE(failed(run("- --args iota", "void f(const int a[][3]) {}"), 2,
+                     "the contract leaves an extent open"));
+  EXPECT_TRUE(failed(run("- --contract 'in(a[2])' --args int:iota",
+                         "void f(const void *a) {}"),
+                     2, "a pointer to void takes none"));
+}
+
+TEST_F(Contracts, TakeStringsWithOrWithoutTheirZero) {
+  write("k.c", R"(
+    int f(int n, const char s[n], int codes[n]) {
+      for (int i = 0; i < n; ++i) codes[i] = s[i];
+      return __builtin_strlen(s);
+    })");
+  for (const char *Values : {"s=ab", "3 ab"})
+    EXPECT_EQ(output(std::string("k.c --args ") + Values),
+              "codes = [97, 98, 0]\nreturn = 2\n");
+  for (const char *Values : {"2 ab", "2 ab ones", "s=ab codes=zeros:2"})
+    EXPECT_EQ(output(std::string("k.c --args ") + Values),
+              "codes = [97, 98]\nreturn = 2\n");
+  EXPECT_TRUE(failed(run("k.c --args 1 ab"), 2, "'s' has 3 elements"));
+  EXPECT_EQ(output("- --args abc", "void f(char s[3]) { s[2] -= 32; }"),
+            "s = [97, 98, 67, 0]\n");
+}
+
+TEST_F(Contracts, FollowAPragmaPastTheBracesOfAReturnType) {
+  EXPECT_EQ(output("- --args a=iota:3", R"(
+    #pragma kjit in(a[n])
+    struct R { int n; } f(int n, const int *a) { return (struct R){n}; })"),
+            "return = {n: 3}\n");
+}
+
+TEST_F(Contracts, TakeNoExtentFromAParameterThatADeclaratorChanges) {
+  write("k.c", "void f(int n, const int a[][n++], int b[n]) { b[n - 1] = 7; }");
+  EXPECT_EQ(output("k.c --args 1 iota:1x1 zeros:2"), "b = [0, 7]\n");
+  EXPECT_TRUE(failed(run("k.c --args 1 iota:1x1"), 2, "'b'"));
+}
+
 TEST_F(Contracts, FillSuppliesOutputsTooAndKeepsTheStreams) {
   write("k.c", "void f(int n, int y[n]) { y[0] = -1; }");
   EXPECT_EQ(output("k.c --args n=3"), "y = [-1, 0, 0]\n");
