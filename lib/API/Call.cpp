@@ -151,7 +151,11 @@ kjit_status kjit_plan_find(const kjit_plan *Plan, const char *Name,
 
 kjit_status kjit_plan_geometry(const kjit_plan *Plan, kjit_launch *Out) {
   KJIT_REQUIRE(Plan, Out);
-  kjit_launch Chosen{};
+  kjit_launch Chosen;
+  if (Error E = readSized(Chosen, Out, "kjit_launch"))
+    return report(std::move(E));
+  Chosen.grid = Chosen.block = {};
+  Chosen.shared = 0;
   if (const std::optional<Geometry> &G = unwrap(Plan)->Launch) {
     Chosen.grid = {3, {G->Grid[0], G->Grid[1], G->Grid[2]}};
     Chosen.block = {3, {G->Block[0], G->Block[1], G->Block[2]}};

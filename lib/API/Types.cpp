@@ -30,7 +30,8 @@ uint32_t kjit_param_flags(const kjit_param *P) {
          (O.IsMinimum ? KJIT_PARAM_MINIMUM : 0) |
          (O.IsSolvable || O.IsFilled ? KJIT_PARAM_INFERRED : 0) |
          (O.IsAllocatable ? KJIT_PARAM_ALLOCATED : 0) |
-         (O.IsOptional ? KJIT_PARAM_OPTIONAL : 0);
+         (O.IsOptional ? KJIT_PARAM_OPTIONAL : 0) |
+         (O.IsInStride && !O.IsInShape ? KJIT_PARAM_STRIDE : 0);
 }
 
 size_t kjit_param_rank(const kjit_param *P) { return view(P).Extents.size(); }

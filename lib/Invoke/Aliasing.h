@@ -15,12 +15,6 @@ inline bool mustBeApart(const Type &A, Usage OfA, const Type &B, Usage OfB) {
          (OfA.isWritten() || OfB.isWritten());
 }
 
-/// Calls \p Visit with the indices of each two arrays of \p C that must be
-/// apart and whose layouts are known.
-llvm::Error
-forEachExclusivePair(const Call &C,
-                     llvm::function_ref<llvm::Error(size_t, size_t)> Visit);
-
 llvm::Error checkAliasing(const Call &C);
 
 } // namespace kjit

@@ -12,10 +12,6 @@
 using namespace kjit;
 using namespace llvm;
 
-static const void *bytesOf(const kjit_arg &Value) {
-  return Value.kind == KJIT_ARG_VALUE ? &Value.value : Value.value.pointer;
-}
-
 static std::string describe(const kjit_arg &Arg) {
   if (Arg.kind == KJIT_ARG_ARRAY)
     return describe(contentsOf(Arg));
@@ -54,7 +50,7 @@ Error kjit::validate(const kjit_arg &Arg) {
   return isArray(Arg) ? validateArray(Arg) : Error::success();
 }
 
-const kjit_arg &kjit::contentsOf(const kjit_arg &Arg) {
+kjit_arg kjit::contentsOf(const kjit_arg &Arg) {
   if (Arg.kind != KJIT_ARG_ARRAY)
     return Arg;
   return unwrap(static_cast<const kjit_array *>(Arg.value.pointer))->asArg();

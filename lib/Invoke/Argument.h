@@ -10,11 +10,15 @@ namespace kjit {
 
 // Each error is a clause that can follow "x is 'T', but".
 
-/// Refuses a kjit_arg that is not filled in as kjit.h says.
+/// Refuses a kjit_arg that is not filled in as kjit/c/argument.h says.
 llvm::Error validate(const kjit_arg &Arg);
 
 inline bool isValue(const kjit_arg &Arg) {
   return Arg.kind == KJIT_ARG_VALUE || Arg.kind == KJIT_ARG_VALUE_AT;
+}
+
+inline const void *bytesOf(const kjit_arg &Value) {
+  return Value.kind == KJIT_ARG_VALUE ? &Value.value : Value.value.pointer;
 }
 
 inline bool isArray(const kjit_arg &Arg) {
@@ -26,7 +30,7 @@ inline llvm::ArrayRef<kjit_arg> rowsOf(const kjit_arg &List) {
 }
 
 /// The host or device array behind a KJIT_ARG_ARRAY; any other argument itself.
-const kjit_arg &contentsOf(const kjit_arg &Arg);
+kjit_arg contentsOf(const kjit_arg &Arg);
 
 /// The same, but an array has only a count. It must be contiguous.
 llvm::Expected<kjit_arg> flatten(const kjit_arg &Arg);
@@ -49,6 +53,14 @@ llvm::Error checkPointer(const Type &T, const kjit_arg &Arg, bool IsWritten,
 
 inline bool isAligned(const Type &T, const void *Address) {
   return !(reinterpret_cast<uintptr_t>(Address) & (T.Element->Align - 1));
+}
+inline char *alignUp(void *Address, size_t Align) {
+  return static_cast<char *>(Address) +
+         (-reinterpret_cast<uintptr_t>(Address) & (Align - 1));
+}
+/// How much more to take from a pool, for alignUp() to find room in it.
+inline size_t paddingFor(size_t Align) {
+  return Align - std::min(Align, DeviceContext::Alignment);
 }
 llvm::Error misaligned(const Type &T, const void *Address);
 

@@ -85,13 +85,13 @@ static std::string describeStrides(const Layout &L) {
 
 static Error checkStrides(const ArrayUse &A) {
   const Layout &L = A.Elements;
-  if (A.At.Terms->takesAnyStrides() || A.RowAxes)
+  if (A.takesAnyStrides() || A.RowAxes)
     for (auto [Extent, Stride] : zip_equal(L.Extents, L.Strides))
       if (Extent > 1 && !L.isEmpty() && Stride % L.ElementSize)
         return fail(KJIT_ERROR_ARGUMENT,
                     "{0}, which are not whole elements of {1} bytes",
                     describeStrides(L), L.ElementSize);
-  if (A.At.Terms->takesAnyStrides() || L.isEmpty() ||
+  if (A.takesAnyStrides() || L.isEmpty() ||
       Layout{L.Extents.drop_front(A.RowAxes), L.Strides.drop_front(A.RowAxes),
              L.ElementSize}
           .isContiguous())
@@ -188,6 +188,10 @@ static Error checkArray(Call &C, ArrayUse &A, bool IsBound) {
   if (Arg.rank && Arg.strides)
     if (Error E = checkStrides(A))
       return E;
+  if (Pointer->Element->isDataPointer() &&
+      (A.At.Terms->ShapeOf || A.At.Terms->StridesOf))
+    return fail(KJIT_ERROR_ARGUMENT,
+                "an array of pointers has no shape or strides to pass on");
   // A GPU gets a copy of a host array, which is aligned by whoever makes it.
   if (!isAligned(*Pointer, A.Data) && !A.Elements.isEmpty() &&
       !(A.IsOnHost && C.K.isOnGPU()))

@@ -105,11 +105,10 @@ Error kjit::noteInteger(Call &C, unsigned Index, const kjit_dtype &T,
   return Error::success();
 }
 
-static Error setPointer(Call &C, const Place &P, void *Address) {
+static void setPointer(Call &C, const Place &P, void *Address) {
   std::memcpy(P.Slot, &Address, sizeof(Address));
   if (P.Ty->isDataPointer())
     addBare(C, P, Address);
-  return Error::success();
 }
 
 Error kjit::leaveOut(Call &C, const Place &P, const kjit_arg *Omitted) {
@@ -123,12 +122,14 @@ Error kjit::leaveOut(Call &C, const Place &P, const kjit_arg *Omitted) {
   if (P.Ty->isDataPointer() && !P.FirstAxis) {
     bool AllocatesAll = C.How.flags & KJIT_LAUNCH_ALLOCATE_ALL;
     bool HasShape = Omitted && Omitted->rank;
-    if (O.IsFilled || O.IsAllocatable ||
+    if (O.IsFilled || O.IsAllocatable || (HasShape && !P.Use.isRead()) ||
         (AllocatesAll &&
          (HasShape || (O.canBeMade() && (Omitted || !O.IsOptional)))))
       return addNewArray(C, P, Omitted);
-    if (O.IsOptional)
-      return setPointer(C, P, nullptr);
+    if (O.IsOptional) {
+      setPointer(C, P, nullptr);
+      return Error::success();
+    }
   }
   C.Missing.push_back(P);
   return Error::success();
@@ -149,6 +150,8 @@ static Error bindTemporary(Call &C, const Place &P, const kjit_arg &Arg) {
 static Error bindList(Call &C, const Place &P, const kjit_arg &List) {
   if (!P.Ty->isDataPointer() || !P.Ty->Element->isDataPointer())
     return C.refuse(P, "got a list, which only a pointer to pointers takes");
+  if (P.Terms->ShapeOf || P.Terms->StridesOf)
+    return C.refuse(P, "a list has no shape or strides to pass on");
   Expected<char *> Table = C.allocateBlock(List.count, sizeof(void *));
   if (!Table)
     return C.refuse(P, Table.takeError());
@@ -199,7 +202,8 @@ Error kjit::bindArgument(Call &C, const Place &P, Supplied Given) {
   if (!Given.IsBound)
     if (Error E = checkPointer(T, Pointer, IsWritten, *C.K.Device))
       return C.refuse(P, std::move(E));
-  return setPointer(C, P, Pointer.value.pointer);
+  setPointer(C, P, Pointer.value.pointer);
+  return Error::success();
 }
 
 //===----------------------------------------------------------------------===//

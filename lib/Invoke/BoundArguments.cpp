@@ -3,7 +3,7 @@
 #include "Invoke/BoundArguments.h"
 #include "Invoke/Argument.h"
 #include "Support/Handles.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace kjit;
@@ -24,11 +24,16 @@ BoundArguments::BoundArguments(const Call &C)
                 : kjit_arg_value(O.Ty->DType, C.Slots[I]);
     Args[I] = {keep(Arg, I < NumParams ? "" : O.Name), /*IsBound=*/true};
   }
-  StringSet<> Seen;
-  for (const auto &[Where, Given] : reverse(C.Parts))
-    if (Seen.insert(Where.Name).second)
-      Parts.emplace_back(Where, Supplied{keep(*Given.Arg, Where.Name), true});
-  std::reverse(Parts.begin(), Parts.end());
+  StringMap<size_t> Kept;
+  for (const auto &[Where, Given] : C.Parts) {
+    auto [Entry, IsNew] =
+        Kept.try_emplace(Path::keyOf(Where.Name), Parts.size());
+    if (IsNew)
+      Parts.emplace_back(Where, Supplied{});
+    if (IsNew || Given.Arg->kind != KJIT_ARG_OMITTED)
+      Parts[Entry->second].second = {keep(*Given.Arg, Where.Name),
+                                     /*IsBound=*/true};
+  }
 }
 
 const kjit_arg *BoundArguments::keep(kjit_arg Arg, StringRef Name) {
@@ -54,7 +59,7 @@ void BoundArguments::own(kjit_arg &Arg) {
   if (Arg.kind == KJIT_ARG_VALUE_AT)
     Arg.value.pointer = std::memcpy(Storage.Allocate(Arg.type.size, 16),
                                     Arg.value.pointer, Arg.type.size);
-  if (isArray(Arg) || Arg.kind == KJIT_ARG_OMITTED)
+  if (isArray(Arg))
     for (const int64_t **List : {&Arg.shape, &Arg.strides})
       if (*List && Arg.rank)
         *List = ArrayRef(*List, Arg.rank).copy(Storage).data();

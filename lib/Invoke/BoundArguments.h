@@ -15,7 +15,7 @@ public:
 
   /// Gives a new call of the same callee these arguments.
   void supply(Call &C) const;
-  /// The same for another contract of the kernel, as arguments to check again.
+  /// Lists them, to be bound again under another contract.
   std::vector<kjit_arg> asList() const;
 
   /// For each parameter and new name, if no part of a parameter is bound.

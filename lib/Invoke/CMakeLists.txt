@@ -23,6 +23,7 @@ kjit_add_library(kjitInvoke
   QuickCheck.cpp
   RowTables.cpp
   Staging.cpp
+  StructCopies.cpp
   Term.cpp
   VariableAccess.cpp
   USES kjitMemory)

@@ -1,6 +1,7 @@
 //===- Call.cpp - One call, as it is worked out ---------------------------===//
 
 #include "Invoke/Call.h"
+#include "Invoke/Argument.h"
 #include "Support/Error.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -23,30 +24,22 @@ Usage Call::tableUsage(const Place &P) const {
 
 Expected<char *> Call::allocateBlock(size_t Count, size_t Size) {
   constexpr size_t Small = 4096;
-  size_t Bytes = std::min<size_t>(SaturatingMultiply(Count, Size), INT64_MAX);
+  // A type's alignment divides its size.
+  size_t Align = MinAlign(Size, size_t(1) << 28);
+  size_t Bytes =
+      std::min<size_t>(SaturatingMultiplyAdd(Count, Size, Align), INT64_MAX);
   if (Bytes <= Small)
-    return static_cast<char *>(std::memset(
-        allocate(Bytes, MinAlign(Size, DeviceContext::Alignment)), 0, Bytes));
+    return static_cast<char *>(std::memset(allocate(Bytes, Align), 0, Bytes));
   Expected<Ref<Array>> Block =
       Array::zeros(DeviceContext::host().defaultQueue(),
                    kjit_dtype_of(KJIT_TYPE_UINT, 1), flat(Bytes, 1));
   if (!Block)
     return Block.takeError();
-  return static_cast<char *>(Made.emplace_back(*Block)->asArg().value.pointer);
+  return alignUp(Made.emplace_back(*Block)->asArg().value.pointer, Align);
 }
 
 const char *Call::save(const Twine &Text) {
   return StringSaver(overflow()).save(Text).data();
-}
-
-Layout Call::contiguous(ArrayRef<int64_t> Extents, int64_t ElementSize) {
-  MutableArrayRef<int64_t> Strides = allocate<int64_t>(Extents.size());
-  uint64_t Packed = ElementSize;
-  for (size_t Axis = Extents.size(); Axis--;) {
-    Strides[Axis] = Packed;
-    Packed *= std::max<int64_t>(Extents[Axis], 1);
-  }
-  return {Extents, Strides, ElementSize};
 }
 
 std::string Call::name(const Place &P) const {

@@ -77,9 +77,24 @@ struct ArrayUse {
   const Type &pointer() const { return RowAxes ? lastPointer(*At.Ty) : *At.Ty; }
   const Type &element() const { return pointer().Element->stripArrays(); }
 
+  bool isRestrict() const {
+    return pointer().Qualifiers & KJIT_QUALIFIER_RESTRICT;
+  }
+  char *callersData() const { return Original ? Original : Data; }
+
   /// The extents and strides that the contract has for it.
-  llvm::ArrayRef<Term> wantedExtents() const { return own(At.Terms->Extents); }
-  llvm::ArrayRef<Term> wantedStrides() const { return own(At.Terms->Strides); }
+  llvm::ArrayRef<Term> wantedExtents() const {
+    return fromFirstAxis(At.Terms->Extents);
+  }
+  llvm::ArrayRef<Term> wantedStrides() const {
+    return fromFirstAxis(At.Terms->Strides);
+  }
+
+  /// Whether the kernel is told the strides of the axes that no table spans.
+  bool takesAnyStrides() const {
+    return wantedStrides().size() > RowAxes ||
+           (At.Terms->StridesOf && !At.FirstAxis);
+  }
 
   bool isOutput() const {
     return (Use.isWritten() || At.IsInWrittenTable) &&
@@ -87,7 +102,7 @@ struct ArrayUse {
   }
 
 private:
-  llvm::ArrayRef<Term> own(llvm::ArrayRef<Term> All) const {
+  llvm::ArrayRef<Term> fromFirstAxis(llvm::ArrayRef<Term> All) const {
     All = All.drop_front(std::min<size_t>(At.FirstAxis, All.size()));
     // An array of pointers says nothing of the rows.
     return !RowAxes && At.Ty->Element->isDataPointer() ? All.take_front() : All;
@@ -126,6 +141,9 @@ struct Call {
   /// What is left out and can be neither inferred nor allocated.
   llvm::SmallVector<Place, 0> Missing;
   Geometry Launch;
+
+  /// Whether the caller gets the outputs.
+  bool HasResult = false;
 
   // Most calls skip the steps that these call for.
   /// Memory of the GPU's is passed.
@@ -187,7 +205,10 @@ struct Call {
     return {Both.take_front(), Both.take_back(), ElementSize};
   }
   /// In C order. \p Extents is not copied.
-  Layout contiguous(llvm::ArrayRef<int64_t> Extents, int64_t ElementSize);
+  Layout contiguous(llvm::ArrayRef<int64_t> Extents, int64_t ElementSize) {
+    return {Extents, copy(contiguousStrides(Extents, ElementSize)),
+            ElementSize};
+  }
 
   /// "parameter 2 ('x')", "'m.v'"
   std::string name(const Place &P) const;

@@ -32,7 +32,8 @@ public:
   bool isOnGPU() const { return Entry.Launch != nullptr; }
 
   /// Whether the device can reach what is said to be in its memory. Asking the
-  /// driver would take a good part of a launch's time, so answers are kept.
+  /// driver would take a good part of a launch's time, so recent ones are
+  /// remembered: this catches host memory, but not memory that has been freed.
   bool isOnDevice(const void *Address) const;
 
   /// See kjit_kernel_address().

@@ -1,9 +1,9 @@
 //===- Execution.cpp - Running a call that is worked out ------------------===//
 
 #include "Invoke/Execution.h"
-#include "Invoke/Parts.h"
 #include "Invoke/RowTables.h"
 #include "Invoke/Staging.h"
+#include "Invoke/StructCopies.h"
 #include "Support/Handles.h"
 
 using namespace kjit;
@@ -83,8 +83,12 @@ LLVM_ATTRIBUTE_NOINLINE static Error runStaged(Call &C, Queue &Q,
 }
 
 static Error runOnDevice(Call &C, Queue &Q, CallResult *Result) {
-  if (C.Launch.isEmpty())
+  if (C.Launch.isEmpty()) {
+    if (C.How.flags & KJIT_LAUNCH_WAIT)
+      if (Error E = Q.finish("the work before an empty grid failed"))
+        return E;
     return Result ? Q.record().moveInto(Result->Done) : Error::success();
+  }
   bool HasHostArrays = false;
   for (const ArrayUse &A : C.Arrays) {
     HasHostArrays |= A.IsOnHost;
@@ -115,6 +119,6 @@ Error kjit::execute(Call &C, ResultSlot Value, CallResult *Result) {
     if (Error E = Rows->restore(C, Result != nullptr))
       return E;
   if (C.HasCopies)
-    returnCopies(C);
+    returnCopies(C, Value.Ty ? Value.Address : nullptr);
   return Result ? collectOutputs(C, Q, *Result) : Error::success();
 }

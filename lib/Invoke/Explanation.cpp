@@ -1,7 +1,7 @@
 //===- Explanation.cpp - What a call would do, in words -------------------===//
 
 #include "Invoke/Explanation.h"
-#include "Invoke/Aliasing.h"
+#include "Invoke/Argument.h"
 #include "Invoke/Execution.h"
 #include "Invoke/Number.h"
 #include "Invoke/NumberText.h"
@@ -22,6 +22,7 @@ public:
 
 private:
   void writeValue(unsigned Index);
+  void writePart(const Path &Where, Supplied Given);
   void writeArray(const ArrayUse &A);
   void writeCheck(const Equations::Equation &E);
   void writeAllocation(const ArrayUse &A);
@@ -72,6 +73,17 @@ void Writer::writeValue(unsigned Index) {
                : ": it is put together from its fields\n");
   else
     OS << (IsBound ? ": it is bound\n" : ": it is given\n");
+}
+
+/// One that is neither an array nor an integer of the contract.
+void Writer::writePart(const Path &Where, Supplied Given) {
+  const kjit_arg &Arg = *Given.Arg;
+  if (!isValue(Arg) || C.K.find(Where.Name))
+    return;
+  line("values") << Where.Name;
+  if (isNumber(Arg.type))
+    OS << " = " << formatNumber(Arg.type, bytesOf(Arg));
+  OS << (Given.IsBound ? ": it is bound\n" : ": it is given\n");
 }
 
 static const char *originOf(const Call &C, const ArrayUse &A) {
@@ -174,6 +186,8 @@ std::string Writer::write(ArrayRef<Equations::Equation> Checked) {
     line("contract") << C.K.ContractText << "\n";
   for (unsigned I = 0; I != C.K.Operands.size(); ++I)
     writeValue(I);
+  for (const auto &[Where, Given] : C.Parts)
+    writePart(Where, Given);
   for (const ArrayUse &A : C.Arrays)
     writeArray(A);
 
@@ -183,17 +197,15 @@ std::string Writer::write(ArrayRef<Equations::Equation> Checked) {
                      << "' has the right element type, device"
                      << (A.Use.isWritten() ? " and alignment, and is writable"
                                            : " and alignment")
-                     << (A.At.Terms->takesAnyStrides()
-                             ? "\n"
-                             : "; it is contiguous\n");
+                     << (A.takesAnyStrides() ? "\n" : "; it is contiguous\n");
   for (const Equations::Equation &E : Checked)
     writeCheck(E);
-  cantFail(forEachExclusivePair(C, [&](size_t I, size_t J) {
-    line("checks") << "'" << C.Arrays[I].At.Name
-                   << "', which is restrict, shares "
-                   << "no element with '" << C.Arrays[J].At.Name << "'\n";
-    return Error::success();
-  }));
+  for (const ArrayUse &A : C.Arrays)
+    if (A.Origin == ArrayUse::Given && A.isRestrict())
+      line("checks") << "'" << A.At.Name
+                     << "' is restrict, and shares no element with "
+                     << (A.Use.isWritten() ? "another array\n"
+                                           : "a written array\n");
 
   if (size_t Count = C.How.num_wait_for)
     line("steps") << "wait for " << Count

@@ -13,6 +13,11 @@ using namespace llvm;
 static std::string whyNotAllocated(const Place &P) {
   if (!P.Ty->isDataPointer() || !P.Use.isWritten() || P.FirstAxis)
     return "";
+  if (!innermost(*P.Ty).Size)
+    return formatv(
+        "\nnote: kjit cannot allocate '{0}', as it does not know the "
+        "type of its elements",
+        P.Name);
   if (!P.Terms->canBeMade())
     return P.Use.isRead() ? ""
                           : formatv("\nnote: '{0}' could be allocated if the "

@@ -8,6 +8,7 @@
 #include "Invoke/Inference.h"
 #include "Invoke/Pointers.h"
 #include "Invoke/RowTables.h"
+#include "Invoke/StructCopies.h"
 #include "Signature/ContractText.h"
 #include "Support/Error.h"
 #include "Support/Handles.h"
@@ -28,6 +29,10 @@ static Error checkLaunch(const Callee &K, const kjit_launch &How) {
       (!How.wait_for ||
        is_contained(ArrayRef(How.wait_for, How.num_wait_for), nullptr)))
     return K.refuse("an event to wait for is null");
+  if ((How.flags & KJIT_LAUNCH_HOST_OUTPUTS) &&
+      (How.flags & KJIT_LAUNCH_DEVICE_OUTPUTS))
+    return K.refuse(
+        "its outputs are asked for on both the host and the device");
   if (!How.queue)
     return Error::success();
   const DeviceContext &Other = unwrap(How.queue)->context();
@@ -52,22 +57,46 @@ static Error checkResult(const Callee &K, ResultSlot Value) {
       Value.Address ? "a '" + spell(*Value.Ty) + "'" : "a null address"));
 }
 
+/// Looks for host pointers in an array whose type only the caller knows, as for
+/// `void *`.
+static Error checkUntyped(const Call &C, const ArrayUse &A) {
+  const kjit_dtype &T = A.Arg->type;
+  auto IsPointer = [](const kjit_dtype &Part) {
+    return Part.kind == KJIT_TYPE_POINTER;
+  };
+  if (IsPointer(T))
+    return checkPointersIn(*C.K.Device, A.At.Name, *A.At.Ty, A.Data,
+                           A.Elements);
+  if (isNumber(T) || none_of(ArrayRef(T.parts, T.num_parts), IsPointer))
+    return Error::success();
+  return fail(
+      KJIT_ERROR_ARGUMENT,
+      "got host structs with pointers in them, which kjit cannot check "
+      "without their type\nnote: declare the parameter with that type, or "
+      "pass a device array");
+}
+
 /// Refuses the host pointers that values and host arrays would take to a GPU.
 /// Those that kjit sets are still null.
 static Error checkInnerPointers(Call &C) {
   for (unsigned Index : C.K.ValuesWithPointers) {
     Place P = C.placeOfParam(Index);
-    if (Error E =
-            checkReachable(*C.K.Device, P.Name, *P.Ty,
-                           static_cast<char *>(P.Slot), C.flat(1, P.Ty->Size)))
+    auto *Value = static_cast<char *>(P.Slot);
+    if (Error E = checkPointersIn(*C.K.Device, P.Name, *P.Ty, Value,
+                                  C.flat(1, P.Ty->Size)))
       return C.refuse(P, std::move(E));
+    C.HasDeviceMemory |= pointsAnywhere(*P.Ty, Value);
   }
-  for (const ArrayUse &A : C.Arrays)
-    if (A.IsOnHost && A.Data && A.Origin != ArrayUse::Table &&
-        (A.Use.keepsElements() || A.HasFieldsSet) && hasPointers(A.element()))
-      if (Error E = checkReachable(*C.K.Device, A.At.Name, A.element(), A.Data,
-                                   A.Elements))
-        return C.refuse(A.At, std::move(E));
+  for (const ArrayUse &A : C.Arrays) {
+    if (!A.IsOnHost || !A.Data || A.Origin == ArrayUse::Table ||
+        !(A.Use.keepsElements() || A.HasFieldsSet))
+      continue;
+    if (Error E = !A.element().Size && A.Arg
+                      ? checkUntyped(C, A)
+                      : checkPointersIn(*C.K.Device, A.At.Name, A.element(),
+                                        A.Data, A.Elements))
+      return C.refuse(A.At, std::move(E));
+  }
   return Error::success();
 }
 
@@ -111,15 +140,16 @@ Error Invoker::workOut(Call &C, ArrayRef<kjit_arg> Args) const {
   if (C.HasRestrict)
     if (Error E = checkAliasing(C))
       return E;
-  if (C.HasLooseEnds) {
-    if (Error E = placeOutputs(C))
+  if (C.HasCopies)
+    if (Error E = checkCopies(C))
       return E;
+  if (C.HasLooseEnds)
     if (Error E = addRowTables(C))
       return E;
-  }
   if (K->isOnGPU()) {
     if (Error E = checkInnerPointers(C))
       return E;
+    placeOutputs(C);
     return chooseGeometry(C);
   }
   if (!K->Entry.Thunk)
@@ -160,6 +190,7 @@ Expected<Ref<CallResult>> Invoker::run(ArrayRef<kjit_arg> Args,
                                        const kjit_launch *Launch) const {
   kjit_launch Storage;
   Call C(*K, launchFor(Launch, Storage));
+  C.HasResult = true;
   if (Error E = workOut(C, Args))
     return E;
   auto Result = makeIntrusiveRefCnt<CallResult>();
@@ -183,6 +214,7 @@ Expected<Ref<Explanation>> Invoker::explain(ArrayRef<kjit_arg> Args,
   Call C(*K, launchFor(Launch, Storage));
   std::vector<Equations::Equation> Checked;
   C.Integers.Log = &Checked;
+  C.HasResult = true;
   if (Error E = workOut(C, Args))
     return E;
   return makeIntrusiveRefCnt<Explanation>(C, Checked);
@@ -197,6 +229,11 @@ Expected<Invoker> Invoker::bind(ArrayRef<kjit_arg> Args,
   if (C.How.num_wait_for)
     return K->refuse(
         "events to wait for belong to one call, and cannot be bound");
+  if (any_of(Args, [](const kjit_arg &Arg) {
+        return Arg.kind == KJIT_ARG_OMITTED && Arg.rank;
+      }))
+    return K->refuse(
+        "the shape of an argument that is omitted cannot be bound");
   Invoker Result = *this;
   Result.Bound = std::make_shared<BoundArguments>(C);
   auto Whole = Result.Bound->wholeArguments();

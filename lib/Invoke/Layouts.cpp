@@ -35,12 +35,14 @@ static void stateExtents(Call &C, const ArrayUse &A) {
                     uint8_t(Axis), Rank});
 }
 
-/// The strides in elements, with those of C order where they do not matter.
+/// The strides in elements. One that does not matter is that of C order, unless
+/// its own is plausible: BLAS wants the leading dimension of a single column.
 static Shape usedStrides(const Layout &L) {
   Shape Strides = contiguousStrides(L.Extents, 1);
-  for (size_t Axis = 0; Axis != L.rank(); ++Axis)
-    if (L.Extents[Axis] > 1 && !L.isEmpty())
-      Strides[Axis] = L.Strides[Axis] / L.ElementSize;
+  for (auto [Axis, Own] : enumerate(L.Strides))
+    if ((L.Extents[Axis] > 1 && !L.isEmpty()) ||
+        (Own > 0 && Own <= INT32_MAX && Own % L.ElementSize == 0))
+      Strides[Axis] = Own / L.ElementSize;
   return Strides;
 }
 
@@ -77,13 +79,17 @@ static Error fill(Call &C, unsigned Index, ArrayRef<int64_t> Values,
                                "out, and kjit fills it",
                                formatTuple(Values), From.At.Name));
   };
-  for (auto [Axis, Value] : enumerate(Values))
-    if (std::optional<unsigned> Element =
-            C.K.HasParts ? C.K.find(formatv("{0}[{1}]", O.Name, Axis).str())
-                         : std::nullopt)
-      C.Integers.set(
-          *Element, Value,
-          {From.At.Name, Value, What, uint8_t(Axis), uint8_t(Values.size())});
+  for (size_t Axis = 0; C.K.HasParts && Axis != Values.size(); ++Axis) {
+    std::optional<unsigned> Element =
+        C.K.find(formatv("{0}[{1}]", O.Name, Axis).str());
+    if (!Element)
+      continue;
+    Fact F{From.At.Name, Values[Axis], What, uint8_t(Axis),
+           uint8_t(Values.size())};
+    if (C.Integers.values()[*Element].value_or(F.Value) != F.Value)
+      return C.K.refuse(C.Integers.explain(*Element) + ", but " + F.str());
+    C.Integers.set(*Element, F.Value, F);
+  }
   if (!P.Slot)
     return Error::success();
   if (O.Ty->Kind == KJIT_TYPE_ARRAY) {
@@ -170,8 +176,9 @@ evaluateExtents(Call &C, const ArrayUse &A) {
     if (!*Extent && !T.isAny())
       return std::nullopt;
     if (Extent->value_or(0) < 0)
-      return C.refuse(A.At, formatv("{0}then its extent {1} is {2}",
-                                    C.Integers.premises(T), T.str(), **Extent));
+      return C.K.refuse(formatv("{0}then the extent {1} of '{2}' is {3}",
+                                C.Integers.premises(T), T.str(), A.At.Name,
+                                **Extent));
     Extents.push_back(Extent->value_or(-1));
   }
   return C.copy(Extents);
@@ -284,7 +291,7 @@ static Expected<bool> layOutBare(Call &C, ArrayUse &A,
                                  MutableArrayRef<int64_t> Extents) {
   const Operand &O = *A.At.Terms;
   if (!A.Data) {
-    if (O.NeedsElements && (!A.At.FirstAxis || !Extents.empty()) &&
+    if (O.needsElements() && (!A.At.FirstAxis || !Extents.empty()) &&
         all_of(Extents, [](int64_t Extent) { return Extent > 0; }))
       return C.refuse(A.At, formatv("got a null pointer for an array of shape "
                                     "{0}\nnote: optional({1}) in the contract "
@@ -315,7 +322,8 @@ static Expected<bool> layOut(Call &C, ArrayUse &A) {
   std::optional<MutableArrayRef<int64_t>> Extents;
   if (A.Origin == ArrayUse::Allocated && A.Elements.rank())
     Extents = C.copy(A.Elements.Extents);
-  else if (A.Origin == ArrayUse::Bare && !A.Data && !A.At.Terms->NeedsElements)
+  else if (A.Origin == ArrayUse::Bare && !A.Data &&
+           !A.At.Terms->needsElements())
     Extents = C.copy(
         Shape(std::max(A.wantedExtents().size(), A.wantedStrides().size()), 0));
   else if (Error E = evaluateExtents(C, A).moveInto(Extents))

@@ -49,8 +49,9 @@ bool Operand::canBeMade() const {
 }
 
 std::optional<unsigned> Rules::find(StringRef Name) const {
+  const std::string Key = Path::keyOf(Name);
   for (auto [I, O] : enumerate(Operands))
-    if (O.Name == Name)
+    if (O.Where ? Path::keyOf(O.Name) == Key : O.Name == Name)
       return I;
   return std::nullopt;
 }
@@ -112,7 +113,7 @@ private:
 
 Operand &RulesBuilder::add(const std::string &Name, const Type *Ty,
                            const Param &Of, bool IsPart) {
-  Numbers.try_emplace(Name, Operands.size());
+  Numbers.try_emplace(Path::keyOf(Name), Operands.size());
   Operand &O = Operands.emplace_back();
   O.Name = Name;
   O.Ty = Ty;
@@ -123,7 +124,7 @@ Operand &RulesBuilder::add(const std::string &Name, const Type *Ty,
 }
 
 unsigned RulesBuilder::number(const std::string &Name) {
-  if (auto Known = Numbers.find(Name); Known != Numbers.end())
+  if (auto Known = Numbers.find(Path::keyOf(Name)); Known != Numbers.end())
     return Known->second;
   if (std::optional<Path> P = expectedToOptional(Path::resolve(Sig, Name)))
     add(Name, P->Ty, Sig.Params[P->Param], /*IsPart=*/true).Where = P;
@@ -151,8 +152,6 @@ void RulesBuilder::apply(const ArrayClauses &Clauses) {
   if (Clauses.Shape) {
     setShape(O, *Clauses.Shape);
     O.IsMinimum = Clauses.IsMinimum;
-    O.NeedsElements =
-        !Clauses.Optional && (!Clauses.IsDeclared || Clauses.IsMinimum);
   }
   if (Clauses.Strides)
     O.Strides = bindAll(*Clauses.Strides, /*IsEquation=*/true);
@@ -176,6 +175,12 @@ Rules::Rules(const Signature &Sig) {
   Block = Builder.bindAll(C.Block, /*IsEquation=*/false);
   if (C.Shared)
     Shared = Builder.bind(*C.Shared, /*IsEquation=*/false);
+  for (const Operand &O : Builder.Operands)
+    for (auto [Terms, Mark] : {std::pair(&O.Extents, &Operand::IsInShape),
+                               std::pair(&O.Strides, &Operand::IsInStride)})
+      for (const Term &T : *Terms)
+        for (unsigned Name : T.names())
+          Builder.Operands[Name].*Mark = true;
   Operands.reserve(Builder.Operands.size());
   for (Operand &O : Builder.Operands) {
     O.IsAllocatable = O.canBeMade() && !O.IsFilled &&

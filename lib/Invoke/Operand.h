@@ -48,14 +48,15 @@ struct Operand {
   bool IsVariable = false;
   /// It is in a shape, stride or offset, and so may be solved.
   bool IsSolvable = false;
+  bool IsInShape = false;
+  bool IsInStride = false;
 
   // For a pointer. ArrayClauses has the meanings.
   Usage Use;
   bool HasShape = false;
   bool IsMinimum = false;
   bool IsOptional = false;
-  /// Null is refused, unless the shape is empty.
-  bool NeedsElements = false;
+
   /// It may be left out and allocated; with `alloc`, also just as scratch.
   bool IsAllocatable = false;
   bool IsScratch = false;
@@ -69,6 +70,8 @@ struct Operand {
   /// Operands.
   std::optional<unsigned> ShapeOf, StridesOf;
 
+  /// Null is refused, unless the shape is empty.
+  bool needsElements() const { return HasShape && !IsOptional; }
   bool takesAnyStrides() const { return !Strides.empty() || StridesOf; }
   /// Whether there is more to check of an array than its type and contiguity.
   bool hasTerms() const {

@@ -1,6 +1,7 @@
 //===- Outputs.cpp - The arrays that a call makes and gives back ----------===//
 
 #include "Invoke/Outputs.h"
+#include "Invoke/Argument.h"
 #include "Memory/ArrayArg.h"
 #include "Support/Error.h"
 #include "Support/Handles.h"
@@ -8,20 +9,16 @@
 using namespace kjit;
 using namespace llvm;
 
-Error kjit::placeOutputs(Call &C) {
-  bool ToHost = C.How.flags & KJIT_LAUNCH_HOST_OUTPUTS;
-  bool ToDevice = C.How.flags & KJIT_LAUNCH_DEVICE_OUTPUTS;
-  if (ToHost && ToDevice)
-    return C.K.refuse(
-        "its outputs are asked for on both the host and the device");
-  if (!C.K.isOnGPU() || ToHost || !(ToDevice || C.HasDeviceMemory))
-    return Error::success();
+void kjit::placeOutputs(Call &C) {
+  bool IsSeen = C.HasResult || C.How.allocator;
+  bool ToDevice =
+      !(C.How.flags & KJIT_LAUNCH_HOST_OUTPUTS) &&
+      ((C.How.flags & KJIT_LAUNCH_DEVICE_OUTPUTS) || C.HasDeviceMemory);
   for (ArrayUse &A : C.Arrays)
-    if (A.Origin == ArrayUse::Allocated) {
+    if (A.Origin == ArrayUse::Allocated && (ToDevice || !IsSeen)) {
       A.IsOnHost = false;
-      C.HasDeviceMemory = true;
+      C.HasDeviceMemory |= IsSeen;
     }
-  return Error::success();
 }
 
 static kjit_dtype writable(kjit_dtype T) {
@@ -52,11 +49,13 @@ static const char *findFault(const Array *Given, const kjit_allocation &Request,
 static Expected<std::pair<Ref<Buffer>, void *>>
 takeMemory(const Call &C, const ArrayUse &A, Queue &Q) {
   const Layout &L = A.Elements;
-  size_t Bytes = L.span().size();
+  size_t Bytes = L.span().size(), Align = A.pointer().Element->Align;
   if (!C.How.allocator) {
-    Expected<Ref<Buffer>> Memory = Q.context().allocate(Bytes, Q);
+    Expected<Ref<Buffer>> Memory =
+        Q.context().allocate(Bytes + paddingFor(Align), Q);
     if (Memory)
-      return std::pair(*Memory, (*Memory)->data());
+      return std::pair<Ref<Buffer>, void *>(*Memory,
+                                            alignUp((*Memory)->data(), Align));
     Failure F = Failure::take(Memory.takeError(), KJIT_ERROR_DEVICE);
     return fail(F.Status, "cannot allocate '{0}' of shape {1} for '{2}': {3}",
                 A.At.Name, formatTuple(L.Extents), C.K.Sig.Name.Qualified,
@@ -70,7 +69,7 @@ takeMemory(const Call &C, const ArrayUse &A, Queue &Q) {
                                    L.Extents.data(),
                                    L.Strides.data(),
                                    Bytes,
-                                   A.pointer().Element->Align,
+                                   Align,
                                    wrap(&Q.context()),
                                    wrap(&Q)};
   Ref<Array> Given = unwrap(C.How.allocator(C.How.allocator_state, &Request));
@@ -80,6 +79,9 @@ takeMemory(const Call &C, const ArrayUse &A, Queue &Q) {
     return C.refuse(A.At, formatv("the allocator gave {0} when asked for {1} "
                                   "bytes on {2}",
                                   Fault, Bytes, Q.context().name()));
+  // The allocator may hand out an array that another queue still works on.
+  if (Error E = Given->buffer().orderBefore(Q))
+    return E;
   Given->buffer().noteUse(Q);
   return std::pair(Ref<Buffer>(&Given->buffer()), Given->asArg().value.pointer);
 }

@@ -14,8 +14,9 @@ struct CallResult : Counted<CallResult> {
   Ref<Event> Done;
 };
 
-/// Decides where the arrays that are left out go.
-llvm::Error placeOutputs(Call &C);
+/// On a GPU, decides where the arrays that are left out go. Scratch that nobody
+/// gets to see stays there.
+void placeOutputs(Call &C);
 
 /// Allocates and zeroes them, on \p Q if they are on its device.
 llvm::Error allocateOutputs(Call &C, Queue &Q);

@@ -5,7 +5,6 @@
 #include "Invoke/ArrayChecks.h"
 #include "Invoke/Binding.h"
 #include "Invoke/Number.h"
-#include "Invoke/Pointers.h"
 #include "Support/Error.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
@@ -64,13 +63,6 @@ static char *pointerAt(const void *Slot) {
   char *Pointer = nullptr;
   std::memcpy(&Pointer, Slot, sizeof(Pointer));
   return Pointer;
-}
-
-/// One spelling for "m[0].v" and "m.v".
-static std::string keyOf(StringRef Name) {
-  SmallVector<StringRef> Pieces;
-  Name.split(Pieces, "[0].");
-  return join(Pieces, ".");
 }
 
 /// Orders the parts of a parameter as they lie in memory, each after those
@@ -148,7 +140,8 @@ private:
 
 Error PartBinder::collect() {
   auto Add = [&](const Path &Where) -> Part & {
-    auto [Entry, IsNew] = Named.try_emplace(keyOf(Where.Name), Parts.size());
+    auto [Entry, IsNew] =
+        Named.try_emplace(Path::keyOf(Where.Name), Parts.size());
     return IsNew ? Parts.emplace_back(Part{&Where}) : Parts[Entry->second];
   };
   for (const auto &[Where, Given] : C.Parts) {
@@ -171,11 +164,11 @@ Error PartBinder::collect() {
   });
   for (auto [I, P] : enumerate(Parts)) {
     StringRef Name = P.Where->Name;
-    Named[keyOf(Name)] = I;
+    Named[Path::keyOf(Name)] = I;
     for (const PathStep &Step : P.Where->Steps) {
-      Parents.insert(keyOf(Name.take_front(Step.PrefixLength)));
+      Parents.insert(Path::keyOf(Name.take_front(Step.PrefixLength)));
       if (P.Given.Arg)
-        ParentsOfValues.insert(keyOf(Name.take_front(Step.PrefixLength)));
+        ParentsOfValues.insert(Path::keyOf(Name.take_front(Step.PrefixLength)));
     }
   }
   return Error::success();
@@ -186,7 +179,7 @@ Place PartBinder::placeOf(StringRef Name, const Type &T, size_t Param,
   if (Name == C.K.Operands[Param].Name)
     return C.placeOfParam(Param);
   static const Operand NoTerms;
-  auto Found = Named.find(keyOf(Name));
+  auto Found = Named.find(Path::keyOf(Name));
   const Operand *Terms =
       Found != Named.end() ? Parts[Found->second].Terms : nullptr;
   Usage Use;
@@ -200,7 +193,8 @@ Place PartBinder::placeOf(StringRef Name, const Type &T, size_t Param,
 /// Whether the caller has given a value that has \p P in it.
 bool PartBinder::isInGivenValue(const Path &P) const {
   for (const PathStep &Step : reverse(P.Steps)) {
-    std::string Key = keyOf(StringRef(P.Name).take_front(Step.PrefixLength));
+    std::string Key =
+        Path::keyOf(StringRef(P.Name).take_front(Step.PrefixLength));
     if (Assembled.contains(Key))
       return false;
     if (auto Outer = Named.find(Key); Outer != Named.end()) {
@@ -225,18 +219,17 @@ Expected<ArrayUse *> PartBinder::assemble(const Place &Pointer) {
   Plain.Ty = Pointer.Ty;
   std::optional<size_t> Count =
       (Pointer.Terms->Ty ? *Pointer.Terms : Plain).assembledCount();
-  if (!Count)
+  if (!Count || Pointer.Terms->Extents.size() > 1)
     return C.refuse(Pointer, "got a part of it, and no array to set that in");
   const Type &T = Pointer.Ty->Element->stripArrays();
   Expected<char *> Block = C.allocateBlock(*Count, T.Size);
   if (!Block)
     return C.refuse(Pointer, Block.takeError());
-  Assembled.insert(keyOf(Pointer.Name));
+  Assembled.insert(Path::keyOf(Pointer.Name));
   C.HasCopies = true;
   ArrayUse &A = C.addArray(Pointer, ArrayUse::Assembled, *Block);
   A.Elements = C.flat(*Count, T.Size);
-  if (A.wantedExtents().size() > 1)
-    return C.refuse(Pointer, "got a part of it, and no array to set that in");
+
   return &A;
 }
 
@@ -264,19 +257,18 @@ Expected<char *> PartBinder::follow(const Place &Pointer, const PathStep &Step,
       return E;
   if (!A->IsOnHost)
     return Unseen("an array on a GPU");
-  if (A->RowAxes || !A->Data || !A->Elements.isContiguous())
-    return Unseen("an array with rows or gaps, or none");
+  if (A->RowAxes || (!A->Data && A->Origin != ArrayUse::Given))
+    return Unseen("an array of rows, or none");
 
-  size_t Bytes = A->Elements.span().size();
-  uint64_t Index =
-      Step.BitOffset / 8 / std::max<uint64_t>(Pointer.Ty->Element->Size, 1);
-  if ((Index + 1) * Pointer.Ty->Element->Size > Bytes) {
-    if (!ForWriting)
-      return nullptr;
+  uint64_t Size = std::max<uint64_t>(Pointer.Ty->Element->Size, 1);
+  uint64_t Index = Step.BitOffset / 8 / Size;
+  size_t Bytes = A->Elements.count() * A->Elements.ElementSize;
+  if ((Index + 1) * Size > Bytes)
     return C.refuse(Pointer,
-                    formatv("got a part of element {0}, and an array of {1}",
+                    formatv("a part of element {0} is named, and it has {1}",
                             Index, A->Elements.count()));
-  }
+  if ((ForWriting || Index) && !A->Elements.isContiguous())
+    return C.refuse(Pointer, "a part of it is named, and it is not contiguous");
   if (ForWriting && A->Origin == ArrayUse::Given && !A->Original) {
     Expected<char *> Copy =
         C.allocateBlock(A->Elements.count(), A->Elements.ElementSize);
@@ -351,9 +343,13 @@ Error PartBinder::inspect(const Part &P, const Place &At) {
 Error PartBinder::bind(const Part &P) {
   const Path &Where = *P.Where;
   // An element of what `shape_of` fills has no value yet.
-  if (std::optional<unsigned> Outer = C.K.find(
-          StringRef(Where.Name).take_front(Where.Steps.back().PrefixLength));
-      !P.Given.Arg && Outer && C.K.Operands[*Outer].IsFilled)
+  std::optional<unsigned> Around = C.K.find(
+      StringRef(Where.Name).take_front(Where.Steps.back().PrefixLength));
+  bool IsInFilled = Around && C.K.Operands[*Around].IsFilled;
+  if (P.hasValue() && (IsInFilled || (P.Terms && P.Terms->IsFilled &&
+                                      !Where.Ty->isDataPointer())))
+    return C.K.refuse("'" + Where.Name + "' is given, but kjit fills it");
+  if (IsInFilled)
     return Error::success();
   bool IsSet = P.Given.Arg || !isInGivenValue(Where);
   Expected<char *> Slot = locate(Where, IsSet);
@@ -378,7 +374,7 @@ Error PartBinder::bind(const Part &P) {
     return noteInteger(P, At.Slot);
   }
   const StringSet<> &Outer = At.Terms->IsOptional ? ParentsOfValues : Parents;
-  if (Outer.contains(keyOf(Where.Name)) ||
+  if (Outer.contains(Path::keyOf(Where.Name)) ||
       (At.Terms->IsFilled && !Where.Ty->isDataPointer()))
     return Error::success();
   if (At.Ty->Kind == KJIT_TYPE_POINTER)
@@ -390,7 +386,7 @@ Error PartBinder::bind(const Part &P) {
 void PartBinder::findMissing(const std::string &Name, const Type &T,
                              size_t Param) {
   auto Visit = [&](const std::string &Inner, const Type &Of) {
-    std::string Key = keyOf(Inner);
+    std::string Key = Path::keyOf(Inner);
     if (Named.contains(Key) || Assembled.contains(Key))
       return;
     if (Parents.contains(Key))
@@ -435,18 +431,3 @@ Error PartBinder::run() {
 }
 
 Error kjit::bindParts(Call &C) { return PartBinder(C).run(); }
-
-void kjit::returnCopies(Call &C) {
-  Relocations ToCaller;
-  for (const ArrayUse &A : C.Arrays)
-    if (A.Original || A.Origin == ArrayUse::Table ||
-        A.Origin == ArrayUse::Assembled || A.Origin == ArrayUse::Temporary)
-      ToCaller.add(A.Data, A.Elements.span().size(), A.Original);
-  for (ArrayUse &A : C.Arrays) {
-    if (!A.isOutput() || !A.IsOnHost || !A.Use.isWritten())
-      continue;
-    ToCaller.apply(A.element(), A.Data, A.Elements);
-    if (A.Original)
-      std::memcpy(A.Original, A.Data, A.Elements.span().size());
-  }
-}

@@ -14,9 +14,6 @@ bool hasParts(const Call &C, unsigned Index);
 /// are set in a copy.
 llvm::Error bindParts(Call &C);
 
-/// After the kernel: gives the caller what it wrote to such copies.
-void returnCopies(Call &C);
-
 /// Stores \p Value in the integer operand \p Index, a bit-field too.
 llvm::Error storeInteger(const Call &C, unsigned Index, int64_t Value);
 

@@ -66,8 +66,8 @@ static void forEachPointer(
   }
 }
 
-Error kjit::checkReachable(DeviceContext &GPU, StringRef Name, const Type &T,
-                           const char *Data, const Layout &L) {
+Error kjit::checkPointersIn(DeviceContext &GPU, StringRef Name, const Type &T,
+                            const char *Data, const Layout &L) {
   std::string Found;
   forEachPointer(T, L, [&](int64_t Index, int64_t At, size_t Offset) {
     const char *Pointer = nullptr;
@@ -86,6 +86,15 @@ Error kjit::checkReachable(DeviceContext &GPU, StringRef Name, const Type &T,
               "'{0}' points to memory that the GPU cannot reach\nnote: to have "
               "host memory copied, pass an array under that name",
               Found);
+}
+
+bool kjit::pointsAnywhere(const Type &T, const char *Data) {
+  SmallVector<size_t> Offsets;
+  findPointers(T, 0, Offsets);
+  return any_of(Offsets, [&](size_t Offset) {
+    return StringRef(Data + Offset, sizeof(void *)).find_first_not_of('\0') !=
+           StringRef::npos;
+  });
 }
 
 void Relocations::add(const char *From, size_t Size, char *To) {

@@ -15,8 +15,11 @@ bool hasPointers(const Type &T);
 
 /// Refuses an array of \p T in host memory if \p GPU cannot reach a pointer in
 /// it. The error is a clause that names the pointer, starting from \p Name.
-llvm::Error checkReachable(DeviceContext &GPU, llvm::StringRef Name,
-                           const Type &T, const char *Data, const Layout &L);
+llvm::Error checkPointersIn(DeviceContext &GPU, llvm::StringRef Name,
+                            const Type &T, const char *Data, const Layout &L);
+
+/// Whether a pointer in the \p T at \p Data is not null.
+bool pointsAnywhere(const Type &T, const char *Data);
 
 /// Makes pointers into copies point to the originals.
 class Relocations {

@@ -5,6 +5,7 @@
 #include "Invoke/Pointers.h"
 #include "Memory/Transfer.h"
 #include "Support/Error.h"
+#include "llvm/ADT/SmallBitVector.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace kjit;
@@ -24,15 +25,13 @@ static std::vector<char> makeMargin(size_t Bytes) {
   return Margin;
 }
 
-static bool hasHostRows(const Call &C, const ArrayUse &Table) {
-  return any_of(C.Arrays, [&](const ArrayUse &A) {
-    return A.At.Param == Table.At.Param && A.IsOnHost &&
-           A.Origin != ArrayUse::Table;
-  });
-}
-
 Staging::Staging(const Call &C)
     : C(C), Margin(C.How.flags & KJIT_LAUNCH_GUARD ? GuardBytes : 0) {
+  SmallBitVector HasHostRows(C.K.numParams());
+  for (const ArrayUse &A : C.Arrays)
+    if (A.IsOnHost && A.Origin != ArrayUse::Table)
+      HasHostRows.set(A.At.Param);
+
   for (const ArrayUse &A : C.Arrays) {
     if (!A.IsOnHost)
       continue;
@@ -44,8 +43,8 @@ Staging::Staging(const Call &C)
     else if (A.Use.keepsElements() || A.HasFieldsSet)
       M.StartsWith = Mirror::Elements;
     // Only rows on the host can be put in the order of their table.
-    M.IsCopiedBack =
-        A.Use.isWritten() && (A.Origin != ArrayUse::Table || hasHostRows(C, A));
+    M.IsCopiedBack = A.Use.isWritten() &&
+                     (A.Origin != ArrayUse::Table || HasHostRows[A.At.Param]);
   }
 
   append_range(ByAddress, make_pointer_range(Mirrors));
@@ -98,13 +97,17 @@ Error Staging::allocate(Queue &Q) {
     // Arrays inside one another keep the alignments that they have on the host.
     bool IsNested =
         any_of(R.Members, [&](Mirror *M) { return M->begin() != Begin; });
-    size_t Skip = Margin + (IsNested ? Begin % DeviceContext::Alignment : 0);
-    if (Error E = Q.context()
-                      .allocate(Skip + R.bytes() + Margin, Q)
-                      .moveInto(R.Memory))
+    size_t Align = DeviceContext::Alignment;
+    for (const Mirror *M : R.Members)
+      Align = std::max<size_t>(Align, M->Of->pointer().Element->Align);
+    size_t Skip = alignTo(Margin, Align) + (IsNested ? Begin % Align : 0);
+    if (Error E =
+            Q.context()
+                .allocate(paddingFor(Align) + Skip + R.bytes() + Margin, Q)
+                .moveInto(R.Memory))
       return E;
     for (Mirror *M : R.Members) {
-      M->Device = static_cast<char *>(R.Memory->data()) + Skip +
+      M->Device = alignUp(R.Memory->data(), Align) + Skip +
                   (M->begin() - Begin) - M->Bytes.Begin;
       const ArrayUse &A = *M->Of;
       if (!isAligned(A.pointer(), M->Device) && !A.Elements.isEmpty())

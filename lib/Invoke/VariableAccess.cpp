@@ -44,9 +44,9 @@ Error VariableAccess::store(const void *From, size_t Bytes) const {
   const Type &Element = Var.Ty->stripArrays();
   if (!Device->isHost() && !Var.Ty->isDataPointer() && Element.Size) {
     int64_t Extent = Bytes / Element.Size, Size = Element.Size;
-    if (Error E = checkReachable(*Device, Var.Name.Qualified, Element,
-                                 static_cast<const char *>(From),
-                                 {Extent, Size, Size}))
+    if (Error E = checkPointersIn(*Device, Var.Name.Qualified, Element,
+                                  static_cast<const char *>(From),
+                                  {Extent, Size, Size}))
       return E;
   }
   Queue &Q = Device->defaultQueue();

@@ -24,8 +24,7 @@ struct ArrayClauses {
   std::optional<FormulaList> Shape;
   /// The first extent is a minimum: `[static N]`.
   bool IsMinimum = false;
-  /// The shape is that of the parameter's declarator, which allows null unless
-  /// it says `static`.
+  /// The shape is that of the parameter's declarator.
   bool IsDeclared = false;
   /// `alloc(x)` and `optional(x)`.
   bool Alloc = false;

@@ -203,6 +203,12 @@ Error Checker::applyShape(const Clause &C, ArrayRef<Suffix> Extents,
       return E;
   }
   bool IsMinimum = !Extents.empty() && Extents.front().IsStatic;
+  // `a[n]` counts the rows of `float (*a)[3]`.
+  if (const ArrayClauses *Before = Sig.Terms.find(A.Path);
+      Before && Before->Shape && !Shape.empty() &&
+      Shape.size() < Before->Shape->size() && Before->IsDeclared &&
+      Before->Shape->front().Kind == Op::Any)
+    append_range(Shape, drop_begin(*Before->Shape, Shape.size()));
 
   auto Spell = std::mem_fn(&Formula::str);
   if (!stated(A.Path, ClauseKind::Shape))

@@ -89,3 +89,9 @@ Expected<Path> Path::resolve(const Signature &Sig, StringRef Text) {
   }
   return P;
 }
+
+std::string Path::keyOf(StringRef Name) {
+  SmallVector<StringRef> Pieces;
+  Name.split(Pieces, "[0].");
+  return join(Pieces, ".");
+}

@@ -27,7 +27,7 @@ struct PathStep {
 
 /// A parameter, or a part of one such as "m.rows[2].v".
 struct Path {
-  /// In its one spelling: with `.` for `->`, and indices in decimal.
+  /// With `.` for `->`, and indices in decimal.
   std::string Name;
   size_t Param;
   llvm::SmallVector<PathStep, 2> Steps;
@@ -37,6 +37,9 @@ struct Path {
   /// anonymous struct or union is found as in C.
   static llvm::Expected<Path> resolve(const Signature &Sig,
                                       llvm::StringRef Text);
+
+  /// The same for any two Names of one place, such as "m[0].v" and "m.v".
+  static std::string keyOf(llvm::StringRef Name);
 };
 
 } // namespace kjit

@@ -21,6 +21,18 @@ Plan Call::explain(ArrayRef<kjit_arg> Args, const Launch &Asked) const {
   return Given.kernel().explainList(Args.data(), Args.size(), Asked);
 }
 
+/// Such a value is checked against the arrays, and does not rearrange them.
+static bool givesStride(const Kernel &Callee, ArrayRef<kjit_arg> Args) {
+  return any_of(enumerate(Args), [&](const auto &Each) {
+    const kjit_arg &Arg = Each.value();
+    return Arg.kind != KJIT_ARG_OMITTED &&
+           hasFlag(Arg.name ? findParam(Callee, Arg.name)
+                            : Param(kjit_kernel_param(Callee.handle(),
+                                                      Each.index())),
+                   KJIT_PARAM_STRIDE);
+  });
+}
+
 /// Asks the library how it would lay out each array that is still to be made,
 /// and each that it does not take in C order.
 Plan Call::findLayouts(const Operands &SoFar) const {
@@ -29,7 +41,7 @@ Plan Call::findLayouts(const Operands &SoFar) const {
   try {
     return explain(SoFar.args(), All);
   } catch (const Error &) {
-    if (!Shapes)
+    if (!Shapes || givesStride(Given.kernel(), SoFar.args()))
       throw;
   }
   return explain(*Shapes, All);

@@ -42,7 +42,7 @@ void reportRun(Console &Out, const RunReport &Run) {
 
 void reportPlan(Console &Out, const Kernel &Callee, StringRef Device,
                 const Plan &Planned) {
-  const StringRef Text = Planned.text();
+  const std::string Text = Planned.text();
   if (!Out.isJSON())
     return reportText(Out, "text", Text);
   const kjit_launch How = Planned.geometry();

@@ -180,6 +180,12 @@ TEST_F(DeviceCallTest, AnOutputIsZeroedOnTheDevice) {
       ElementsAre(0, 5, 0));
 }
 
+TEST_F(DeviceCallTest, ScratchStaysOnTheDevice) {
+  Terms = "alloc(a[1000])";
+  EXPECT_EQ(call({InOut}, {}), "");
+  EXPECT_THAT(steps(), ElementsAre("zero 4000", "launch"));
+}
+
 TEST_F(DeviceCallTest, AStridedOutputLeavesItsGapsAlone) {
   Terms = "out(a[2]) strides(a: b)";
   Body = [](void **Args) {

@@ -134,17 +134,19 @@ TEST_F(Contracts, FillSuppliesOutputsTooAndKeepsTheStreams) {
 TEST_F(Contracts, StridesKeepTheLogicalValues) {
   const std::pair<std::string, std::string> Cases[] = {
       {"a=iota:2x3", "1"},
-      {"a=iota:2x3 a0=1 a1=2 b0=1 b1=2", "3"},
+      {"a=iota n=2 m=3 a0=1 a1=2 b0=1 b1=2", "3"},
       {"a=iota n=2 m=3 a0=1 a1=2", "3"},
-      {"a=iota:2x3 a0=8 a1=2 b0=5 b1=1", "0"},
-      {"a=iota:2x3 a0=-3 a1=1 b0=-3 b1=-1", "1"},
-      {"a=iota:2x3 b=ones:2x3 b0=1 b1=4", "1"},
+      {"a=iota n=2 m=3 a0=8 a1=2 b0=5 b1=1", "0"},
+      {"a=iota n=2 m=3 a0=-3 a1=1 b0=-3 b1=-1", "1"},
+      {"a=iota:2x3 b=ones b0=1 b1=4", "1"},
       {"a=iota:2x3 a0=1 a1=2 --contract 'strides(a: 1, n)'", "3"}};
   for (const auto &[Values, Second] : Cases)
     EXPECT_EQ(output("copy.c --expect b=iota --args " + Values),
               "b = [[0, 1, 2], [3, 4, 5]]\nreturn = " + Second + "\n")
         << Values;
-  EXPECT_EQ(run("copy.c --args a=iota:2x3 a0=0 a1=1").Status, 2);
+  EXPECT_TRUE(failed(run("copy.c --args a=iota:2x3 a0=1 a1=2"), 2,
+                     "a0 = 1 is given, but 'a' has a stride of 3"));
+  EXPECT_EQ(run("copy.c --args a=iota n=2 m=3 a0=0 a1=1").Status, 2);
   EXPECT_TRUE(failed(run("- --args n=3 --contract 'out(y[n]) strides(y: -2)'",
                          "void f(int n, int *y) { y[1] = 1; }"),
                      4, "write to y[1], but y spans y[-4] to y[0]"));

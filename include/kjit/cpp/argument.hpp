@@ -67,6 +67,12 @@ inline constexpr bool
     isContiguous<T, decltype(void(std::data(std::declval<T &>())),
                              void(std::size(std::declval<T &>())))> = true;
 
+template <class T, size_t... Axes>
+const int64_t *extentsOf(std::index_sequence<Axes...>) {
+  static constexpr int64_t extents[] = {std::extent_v<T, Axes>...};
+  return extents;
+}
+
 template <class T>
 kjit_arg addressArg(kjit_arg_kind kind, T *address, size_t count) {
   constexpr kjit_dtype type = dtypeOf<T>();
@@ -112,6 +118,13 @@ template <class T> kjit_arg toArg(T &&value) {
     return detail::addressArg(KJIT_ARG_POINTER, value, 0);
   } else if constexpr (detail::isDeviceSpan<Plain>) {
     return detail::addressArg(KJIT_ARG_DEVICE_ARRAY, value.data, value.size);
+  } else if constexpr (std::rank_v<Plain> > 1) {
+    return kjit_arg_shaped(
+        detail::addressArg(KJIT_ARG_HOST_ARRAY, std::data(value), 0),
+        std::rank_v<Plain>,
+        detail::extentsOf<Plain>(
+            std::make_index_sequence<std::rank_v<Plain>>()),
+        nullptr);
   } else if constexpr (detail::isContiguous<std::remove_reference_t<T>>) {
     static_assert(!std::is_same_v<Plain, std::string_view>,
                   "a string_view has no terminator: pass a std::string");
@@ -136,6 +149,11 @@ class List {
 public:
   /// `List::of(first, second, nullptr)`
   template <class... Rows> static List of(Rows &&...rows) {
+    static_assert(
+        ((std::is_lvalue_reference_v<Rows> || detail::hasAsArg<Rows> ||
+          !detail::isContiguous<std::remove_reference_t<Rows>>) &&
+         ...),
+        "a List does not own a container: use Array::adopt");
     List list;
     (list.add(rows), ...);
     return list;

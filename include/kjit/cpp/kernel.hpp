@@ -44,7 +44,11 @@ template <class T> decltype(auto) keepAlive(T &&value) {
         isSharedPointer<Plain> || !std::is_lvalue_reference_v<T>,
         "bind keeps its arrays alive: pass a kjit::Array, a shared_ptr "
         "or a container that is moved; to lend one, use std::ref");
-    return Array::adopt(Plain(std::forward<T>(value)));
+    if constexpr (std::is_same_v<Plain, std::string>)
+      return Array::adopt(
+          std::vector<char>(value.c_str(), value.c_str() + value.size() + 1));
+    else
+      return Array::adopt(Plain(std::forward<T>(value)));
   } else {
     return std::forward<T>(value);
   }

@@ -93,8 +93,9 @@ public:
   Launch &waitFor(const Event &event) { return waitFor(std::vector{event}); }
 
   Launch &allocator(Allocator allocate) {
-    allocator_ = std::make_shared<Allocator>(std::move(allocate));
-    launch_.allocator = *allocator_ ? detail::callAllocator : nullptr;
+    allocator_ =
+        allocate ? std::make_shared<Allocator>(std::move(allocate)) : nullptr;
+    launch_.allocator = allocator_ ? detail::callAllocator : nullptr;
     return set(launch_.allocator_state, allocator_.get());
   }
 

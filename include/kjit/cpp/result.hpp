@@ -55,7 +55,7 @@ private:
     if (type_.size > sizeof small_)
       large_.resize(type_.size);
   }
-  void *bytes() { return const_cast<void *>(data()); }
+  void *bytes() { return large_.empty() ? small_ : large_.data(); }
 
   kjit_dtype type_;
   detail::KernelHandle ownerOfParts_;
@@ -111,9 +111,10 @@ class Plan
 public:
   using Handle::Handle;
 
-  std::string_view text() const { return kjit_plan_text(handle()); }
+  std::string text() const { return kjit_plan_text(handle()); }
 
-  /// An integer of the contract, or an array without its address.
+  /// An integer of the contract, or an array without its address. It points
+  /// into the plan.
   kjit_arg find(const std::string &name) const {
     kjit_arg found{};
     check(kjit_plan_find(handle(), name.c_str(), &found));

@@ -61,6 +61,26 @@ TEST_P(AllocationTest, WhatIsReadNeedsAlloc) {
   K.withContract("alloc(sum)")();
 }
 
+TEST_P(AllocationTest, AnOmittedArgumentMayGiveTheShape) {
+  const Shape Wanted(2, 3);
+  const Kernel K = kernel("", "KERNEL void f(float *o) { o[5] = 1; }");
+  const kjit_arg Open =
+      kjit_arg_shaped(kjit_arg_omitted(), 2, Wanted.data(), nullptr);
+  EXPECT_EQ(K.run(Open)["o"].shape(), Wanted);
+  EXPECT_REFUSED(K.bind(Open), "cannot be bound");
+}
+
+TEST_P(AllocationTest, IsAlignedBeyondThePool) {
+  const Kernel K = kernel("out(p[1], *rest)", R"(
+struct alignas(4096) Page { char c; };
+KERNEL void f(Page *p, long *rest) {
+  Page *volatile hidden = p;
+  *rest = (long)hidden % 4096;
+})");
+  for (const Launch &How : {Launch(), Launch().deviceOutputs()})
+    EXPECT_THAT(K.run(How)["rest"].toVector<long>(), ElementsAre(0));
+}
+
 TEST_P(AllocationTest, AReferenceIsOneValue) {
   const Array Out = kernel("", "KERNEL void f(float &o) { o = 3; }").run()["o"];
   EXPECT_EQ(Out.rank(), 0u);
@@ -76,7 +96,7 @@ TEST_P(AllocationTest, RefusesShapesThatCannotBe) {
   const Kernel K =
       kernel("out(b[n][m - 1])", "KERNEL void f(long n, long m, float *b) {}");
   EXPECT_REFUSED(K.run(2, 0),
-                 "m = 0 is given, but then its extent m - 1 is -1");
+                 "m = 0 is given, but then the extent m - 1 of 'b' is -1");
   EXPECT_REFUSED(K.run(1L << 40, 1L << 40), "larger than any memory");
   EXPECT_THAT(errorOf([&] { K.run(1L << 30, 1L << 25); }).what(),
               HasSubstr("cannot allocate 'b'"));

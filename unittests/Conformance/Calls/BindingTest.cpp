@@ -75,6 +75,11 @@ TEST_P(BindingTest, ABoundHostArrayIsKeptAliveAndReadEveryTime) {
   EXPECT_TRUE(Watch.expired());
 }
 
+TEST_P(BindingTest, ABoundStringKeepsItsTerminator) {
+  const Kernel K = kernel("in(s[n])", "KERNEL void f(int n, const char *s) {}");
+  EXPECT_EQ(K.bind("s"_a = std::string("abc")).explain().integer("n"), 4);
+}
+
 TEST_P(BindingTest, BoundViewsAndValuesAreCopied) {
   struct Wide {
     long Parts[3];
@@ -112,7 +117,8 @@ TEST_P(BindingTest, ABoundAllocatorOutlivesItsLaunch) {
                          ++*Calls;
                          return Array::zeros<float>({1});
                        }));
-  EXPECT_THAT(floatsOf(K.bind().run()["b"]), ElementsAre(1));
+  EXPECT_THAT(floatsOf(K.bind(Launch().allocator(nullptr)).run()["b"]),
+              ElementsAre(1));
   EXPECT_EQ(*Calls, 1);
 }
 
@@ -149,6 +155,7 @@ KERNEL void f(int n, int s, float k, float *a, float *b, float *c, const float *
   *c += *b = *a;
 })");
   EXPECT_EQ(K.param("n").flags(), KJIT_PARAM_INFERRED);
+  EXPECT_EQ(K.param("s").flags(), KJIT_PARAM_INFERRED | KJIT_PARAM_STRIDE);
   EXPECT_EQ(K.param("k").flags(), 0u);
   EXPECT_EQ(K.param("k").direction(), KJIT_DIRECTION_NONE);
   EXPECT_EQ(K.param("a").flags(), KJIT_PARAM_STATED | KJIT_PARAM_SHAPED);
@@ -170,10 +177,9 @@ KERNEL void f(int n, float a, const float *x, float *__restrict__ y, float *z) {
   EXPECT_EQ(P.integer("n"), 2);
   EXPECT_EQ(P.find("z").shape[0], 2);
   EXPECT_ERROR(P.find("a"), KJIT_ERROR_USAGE, "'a'");
-  for (const char *Line :
-       {"n = 2: 'x' has 3 elements", "a = 1.5: it is bound",
-        "'y' has 2 elements, which is n", "shares no element with 'x'",
-        "allocate 'z' on the host: 8 bytes"})
+  for (const char *Line : {"n = 2: 'x' has 3 elements", "a = 1.5: it is bound",
+                           "'y' has 2 elements, which is n", "'y' is restrict",
+                           "allocate 'z' on the host: 8 bytes"})
     EXPECT_TRUE(contains(P.text(), Line));
   EXPECT_EQ(P.geometry().grid.rank, isCPU() ? 0u : 3u);
   EXPECT_REFUSED(K.explain("x"_a = X, "y"_a = Y), "so n = 1");
@@ -183,7 +189,7 @@ KERNEL void f(int n, float a, const float *x, float *__restrict__ y, float *z) {
        {"copy 'x' to cuda:0: 12 bytes", "zero 'z' on cuda:0",
         "copy 'y' back from cuda:0: 8 bytes", "launch a grid of (1, 1, 1)"})
     EXPECT_TRUE(contains(P.text(), Line));
-  EXPECT_THAT(std::string(P.text()), Not(HasSubstr("copy 'x' back")));
+  EXPECT_THAT(P.text(), Not(HasSubstr("copy 'x' back")));
 }
 
 INSTANTIATE_FOR_EACH_DEVICE(BindingTest);

@@ -164,7 +164,7 @@ TEST_P(InferenceTest, AnArrayWithoutAShapeGivesItsCount) {
               ElementsAre(16, 4));
   EXPECT_REFUSED(K.run(3, 4, Data, nullptr),
                  "'a' has 64 elements instead of n * m = 12");
-  EXPECT_REFUSED(K.run(-8, -8, Data, nullptr), "its extent n is -8");
+  EXPECT_REFUSED(K.run(-8, -8, Data, nullptr), "the extent n of 'a' is -8");
   EXPECT_THAT(seen(reporter("in(a[n][16]) strides(a: m, 1)"), "a"_a = Data,
                    "b"_a = nullptr),
               ElementsAre(4, 16));
@@ -189,6 +189,21 @@ KERNEL void f(const float *a, int rank, const int *dims, const long *steps, long
   EXPECT_REFUSED(K.run("a"_a = Data, "dims"_a = Ints{63}), "must hold (64)");
   EXPECT_REFUSED(K.run(View<float>(Data.data(), {1L << 31}, {0})),
                  "out of range");
+}
+
+TEST_P(InferenceTest, WhatIsFilledIsCheckedToo) {
+  const Kernel K =
+      kernel("in(y[p[0]]) shape_of(x: p)",
+             "KERNEL void f(const float *y, const float *x, const long *p) {}");
+  K(Data, Data);
+  EXPECT_REFUSED(K(Floats(2), Data),
+                 "'y' has 2 elements, so p[0] = 2, but 'x' has 64");
+}
+
+TEST_P(InferenceTest, ASingleColumnKeepsItsLeadingDimension) {
+  EXPECT_THAT(seen(reporter("in(a[n][1]) strides(a: 1, m)"),
+                   "a"_a = View(Data.data(), {5, 1}, {1, 5}), "b"_a = nullptr),
+              ElementsAre(5, 5));
 }
 
 TEST_P(InferenceTest, SolvesAnIntegerThatIsPassedByReference) {
@@ -227,7 +242,19 @@ int maybe(int n, const float a[n]) { return !a; })");
   EXPECT_REFUSED(M.kernel("four")(nullptr), "null pointer");
   EXPECT_EQ(M.kernel("least").call<int>(omitted, iota(5), iota(3)), 3);
   EXPECT_EQ(M.kernel("least").call<int>(omitted, iota(3), iota(5)), 3);
-  EXPECT_EQ(M.kernel("maybe").call<int>(4, nullptr), 1);
+  EXPECT_REFUSED(M.kernel("maybe")(4, nullptr), "null pointer", "optional(a)");
+  EXPECT_EQ(M.kernel("maybe").withContract("optional(a)").call<int>(4, nullptr),
+            1);
+}
+
+TEST(DeclaratorTest, OneExtentCountsTheRowsOfAPointerToRows) {
+  const Kernel K = compileC("#pragma kjit in(a[n])\nint f(int n, const float "
+                            "(*a)[2]) { return n; }")
+                       .kernel("f");
+  const float Pairs[3][2] = {}, Triples[2][3] = {};
+  EXPECT_EQ(K.call<int>("a"_a = Pairs), 3);
+  EXPECT_EQ(K.call<int>("a"_a = iota(8)), 4);
+  EXPECT_REFUSED(K("a"_a = Triples), "3 columns instead of 2");
 }
 
 } // namespace

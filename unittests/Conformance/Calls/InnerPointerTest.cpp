@@ -71,8 +71,8 @@ TEST_P(InnerPointerTest, APointerToPointersTakesAList) {
 
   EXPECT_REFUSED(K("a"_a = List::of(Rows[0], Data)),
                  "'a[0]' has 2 elements, so m = 2, but 'a[1]' has 6");
-  EXPECT_REFUSED(K("a"_a = List::of(Rows[0], Ints(2))), "'a[1]' is 'float *'",
-                 "'int'");
+  EXPECT_REFUSED(K("a"_a = List::of(Rows[0], Array::adopt(Ints(2)))),
+                 "'a[1]' is 'float *'", "'int'");
   EXPECT_REFUSED(K("a"_a = List::of(Rows[0], nullptr)), "'a[1]'", "null");
   EXPECT_REFUSED(K("a"_a = List::of(Rows[0], omitted)),
                  "needs a value for 'a[1]'");
@@ -131,6 +131,49 @@ TEST_P(InnerPointerTest, NoPointerToACopyIsLeftBehind) {
   EXPECT_EQ(Second[0].Next, First.data());
 }
 
+TEST_P(InnerPointerTest, RowsAreContiguousUnlessTheKernelIsToldTheirStrides) {
+  const std::string Source = "KERNEL void f(const float **a, const long *p) {}";
+  const View<float> Stepped = View(Data, {2, 3}).slice(1, 0, 3, 2);
+  const Kernel Outer = kernel("strides(a: _)", Source),
+               Told = kernel("strides_of(a: p)", Source);
+  EXPECT_REFUSED(Outer(Stepped, nullptr), "not contiguous");
+  EXPECT_REFUSED(Outer(List::of(Stepped.index(0, 0)), nullptr),
+                 "not contiguous");
+  Told(Stepped);
+  EXPECT_REFUSED(Told(List::of(Data)), "a list has no shape");
+  EXPECT_REFUSED(Told(std::array<float *, 1>{}), "pointers has no shape");
+}
+
+TEST_P(InnerPointerTest, ACopyDoesNotShowThrough) {
+  const Kernel K = kernel("alloc(m.v[m.n])", R"(
+struct Vector { int n; float *v; };
+KERNEL void f(Vector *m, const Vector *other) { m->v[0] = --m->n; })");
+  std::array M = {Vector{3, nullptr}};
+  K(M, nullptr);
+  EXPECT_EQ(M[0].N, 2);
+  EXPECT_EQ(M[0].V, nullptr);
+  EXPECT_REFUSED(K(M, M), "set in a copy");
+  if (!isCPU())
+    return;
+  const Kernel Same = compileC("struct V { int n; float *v; };\nstruct V "
+                               "*f(struct V *m) { return m; }")
+                          .kernel("f");
+  EXPECT_EQ(Same.call<Vector *>(M, "m.v"_a = Data), M.data());
+}
+
+TEST_P(InnerPointerTest, AFieldOfTheContractIsAlwaysRead) {
+  const Kernel K =
+      kernel("in(x[m[0].n], y[m.n]) strides(m: _)",
+             "struct Vector { int n; float *v; };\nKERNEL void f(const Vector "
+             "*m, const float *x, const float *y) {}");
+  std::vector<Vector> M(4, {6, nullptr});
+  K(M, Data, Data);
+  EXPECT_REFUSED(K(M, Floats(2), Data), "= 6 is given");
+  EXPECT_REFUSED(K(View(M).slice(0, 0, 4, 2), Floats(2), Floats(2)),
+                 "= 6 is given");
+  EXPECT_REFUSED(K(std::vector<Vector>(), Data, Data), "it has 0");
+}
+
 TEST_P(InnerPointerTest, AFieldTakesAnArray) {
   for (const char *Parameter :
        {"Vector m", "const Vector &m", "const Vector *m", "Vector *m"}) {
@@ -184,7 +227,8 @@ KERNEL void f(Vector *m) {
   EXPECT_EQ(Both[1].V, Data.data());
   EXPECT_EQ(Both[1].N, 7);
   EXPECT_EQ(Data[0], 7);
-  EXPECT_REFUSED(K(Both, "m[2].v"_a = Data), "element 2, and an array of 2");
+  EXPECT_REFUSED(K(Both, "m[2].v"_a = Data),
+                 "element 2 is named, and it has 2");
 }
 
 TEST_P(InnerPointerTest, NestedFieldsBitFieldsAndDescriptors) {
@@ -231,6 +275,11 @@ TEST_P(InnerPointerTest, AHostPointerNeverReachesAGPU) {
   EXPECT_REFUSED(ByPointer(std::array{Reachable, Host}), "'m[1].v' points");
   EXPECT_REFUSED(rowKernel()(1, 1, std::array{Host.V}), "'a[0]' points");
   EXPECT_REFUSED(rowKernel()(1, 1, List::of(Host.V)), "'a[0]'", "cannot reach");
+
+  const Kernel Untyped = kernel("", "KERNEL void f(const void *p) {}");
+  Untyped(std::array{Reachable.V});
+  EXPECT_REFUSED(Untyped(std::array{Host.V}), "'p[0]' points");
+  EXPECT_REFUSED(Untyped(std::array{Host}), "structs with pointers");
 
   const Module M = session().compile(
       "struct Vector { int n; float *v; };\n__device__ Vector g;",
