@@ -19,5 +19,6 @@ kjit_add_library(kjitBackend
   CUDA/CUDAEvent.cpp
   CUDA/CUDAImage.cpp
   CUDA/CUDAQueue.cpp
+  CUDA/Relay.cpp
   CUDA/Stream.cpp
   USES kjitArtifact)

@@ -22,8 +22,10 @@ unsigned kjit::rowDepth(const Type &Pointer) {
 }
 
 const Type &kjit::lastPointer(const Type &Pointer) {
-  return Pointer.Element->isDataPointer() ? lastPointer(*Pointer.Element)
-                                          : Pointer;
+  const Type *Last = &Pointer;
+  while (Last->Element->isDataPointer())
+    Last = Last->Element;
+  return *Last;
 }
 
 std::optional<size_t> Operand::assembledCount() const {

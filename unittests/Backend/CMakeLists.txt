@@ -3,4 +3,5 @@ kjit_add_test(BackendTests
   PageArenaTest.cpp
   PoolTest.cpp
   QueueTest.cpp
+  RelayTest.cpp
   USES kjitSimulatedCUDA)

@@ -32,7 +32,8 @@ public:
     std::string Text;
     for (std::string Name : {"a", "b"}) {
       std::string Shape = oneIn(6) ? "" : pick(Shapes);
-      Text += (Name == "a" ? " in(" : " out(") + Name + Shape + ")";
+      Text += llvm::formatv(" {0}({1}{2})", Name == "a" ? "in" : "out", Name,
+                            Shape);
       if (oneIn(3))
         Text += " strides(" + Name +
                 (llvm::count(Shape, '[') == 2

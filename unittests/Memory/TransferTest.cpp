@@ -133,9 +133,11 @@ TEST_F(TransferTest, SparseViewsMoveAsRows) {
 
 TEST_F(TransferTest, TheBounceBufferIsBounded) {
   expectMirrors({0, {100000}, {100}, 4});
-  EXPECT_THAT(CUDA.Log,
-              ElementsAre("write 9999904", "read 2499904", "read 2499904",
-                          "read 2499904", "read 2499904"));
+  // How the upload is cut up depends on the number of cores.
+  llvm::erase_if(
+      CUDA.Log, [](llvm::StringRef Step) { return Step.starts_with("write"); });
+  EXPECT_THAT(CUDA.Log, ElementsAre("read 2499904", "read 2499904",
+                                    "read 2499904", "read 2499904"));
 }
 
 TEST_F(TransferTest, CopiesBetweenAnyLayoutsAndDevices) {

@@ -580,6 +580,17 @@ public:
               MAP_FAILED);
     Front.Log.push_back("free " + to_string(A.Bytes));
   }
+  void cuMemHostAlloc(void **Out, size_t Bytes, unsigned) {
+    checkSafe();
+    checkSound(current());
+    *Out = new char[Bytes];
+    Pinned[onDevice(*Out)] = Bytes;
+  }
+  void cuMemFreeHost(void *Address) {
+    if (!Pinned.erase(onDevice(Address)))
+      misuse("host memory to free that it has not allocated");
+    delete[] static_cast<char *>(Address);
+  }
   void cuMemcpyHtoDAsync(CUdeviceptr To, const void *From, size_t Bytes,
                          CUstream S) {
     copy({side(From), side(To), Bytes, 1}, S, to_string(Bytes));

@@ -134,6 +134,15 @@ Error CUDAQueue::copyWithHost(const Twine &What, Place To, Place From,
     return Error::success();
   if (Error E = checkNotCapturing(What))
     return E;
+  bool IsToDevice = From.Type == MemoryType::Host;
+  size_t Total = Bytes.Width * Bytes.Count;
+  if (Bytes.isContiguous() && Total >= Relay::MinBytes &&
+      isStagedByDriver((IsToDevice ? From : To).Address))
+    if (std::optional<CUresult> R = In.LargeCopies.copy(
+            *On, static_cast<char *>(const_cast<void *>(To.Address)),
+            static_cast<const char *>(From.Address), Total, IsToDevice))
+      return Driver.check(*R, What);
+
   CUresult R = In.run([&] {
     return On->enqueue(
         [&](CUstream Handle) { return copyRows(In, Handle, To, From, Bytes); });

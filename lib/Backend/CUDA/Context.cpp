@@ -91,6 +91,7 @@ Context::~Context() {
   }
   shutDown();
   Default.reset();
+  LargeCopies.release(*this);
   run([&] {
     for (CUevent Spare : concat<CUevent>(SpareEvents[0], SpareEvents[1]))
       Driver.cuEventDestroy(Spare);

@@ -3,6 +3,7 @@
 #define KJIT_LIB_BACKEND_CUDA_CONTEXT_H
 
 #include "Backend/CUDA/CUDADriver.h"
+#include "Backend/CUDA/Relay.h"
 #include "Backend/PooledContext.h"
 
 namespace kjit::cuda {
@@ -75,6 +76,7 @@ public:
   const size_t MaxPitch;
   /// Whether the GPU reads any host memory in place, as if it were pinned.
   const bool UsesHostPageTables;
+  Relay LargeCopies;
 
 private:
   friend EventRecycler;

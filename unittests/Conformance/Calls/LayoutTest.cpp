@@ -223,6 +223,20 @@ TEST_P(LayoutTest, RestrictSeesBarePointersThroughTheContract) {
   EXPECT_REFUSED(K(5, First, First + 3), "shares elements");
 }
 
+TEST_P(LayoutTest, EveryElementOfALargeArrayMakesTheRoundTrip) {
+  const Kernel K = kernel(
+      "inout(x[n])", "KERNEL void f(int n, int *x) { x[n - 1] = -x[n - 2]; }");
+  Ints Got(10'000'001);
+  std::iota(Got.begin(), Got.end(), 0);
+  Ints Want = Got;
+  Want.back() = -Want.end()[-2];
+  const Array Copy = Array::from(Got, On);
+  K.launch(Launch().queue(Queue(On)), "x"_a = Got);
+  K("x"_a = Copy);
+  EXPECT_TRUE(Got == Want);
+  EXPECT_TRUE(Copy.toVector<int>() == Want);
+}
+
 TEST_P(LayoutTest, MoreThanTwoBillionElements) {
   constexpr long Count = (1L << 31) + 8;
   void *Memory = mmap(nullptr, Count, PROT_READ | PROT_WRITE,
