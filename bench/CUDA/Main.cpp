@@ -100,8 +100,7 @@ static Contest hostArrayTime(const Session &JIT, const GPU &Device) {
     DRIVER_CALL(cuMemcpyDtoH, Y->data(), OnGPU(1), Bytes);
   };
   Ours();
-  const std::vector<float> FromKjit = *Y;
-  std::fill(Y->begin(), Y->end(), 0);
+  const std::vector<float> FromKjit = std::exchange(*Y, std::vector<float>(N));
   Theirs();
   checkAgreement<float>(FromKjit, *Y);
   return {[=] { return timeEach(1, Ours); },

@@ -22,22 +22,31 @@ template <typename... Ts>
   return fail(KJIT_ERROR_ARGUMENT, Format, Values...);
 }
 
-static Error checkDims(const kjit_dims &Dims, const char *Name, int64_t Least) {
+[[gnu::noinline, gnu::cold]] static Error
+refuseDims(const kjit_dims &Dims, const char *Name, int64_t Least) {
   if (Dims.rank > 3)
     return refuse("the {0} has {1} dimensions; the limit is 3", Name,
                   Dims.rank);
-  for (unsigned Axis = 0; Axis != Dims.rank; ++Axis)
-    if (Dims.extent[Axis] < Least)
-      return refuse("the {0} is {1} in {2}; it must be at least {3}", Name,
-                    Dims.extent[Axis], AxisNames[Axis], Least);
-  return Error::success();
+  const int64_t *Lowest =
+      std::min_element(Dims.extent, Dims.extent + Dims.rank);
+  return refuse("the {0} is {1} in {2}; it must be at least {3}", Name, *Lowest,
+                AxisNames[Lowest - Dims.extent], Least);
+}
+
+/// The least extent of \p Dims, or -1 if it has too many.
+static int64_t lowestOf(const kjit_dims &Dims) {
+  if (Dims.rank > 3)
+    return -1;
+  return std::min<int64_t>({int64_t(extentOf(Dims, 0)),
+                            int64_t(extentOf(Dims, 1)),
+                            int64_t(extentOf(Dims, 2))});
 }
 
 /// Spreads the preferred number of threads over the axes: a warp along x, whose
 /// neighbours share memory transactions, then y and z, and what is left to x.
 /// No extent exceeds the size, so a size that fits one block runs exactly.
-static kjit_dims chooseBlock(const kjit_dims &Size,
-                             const LaunchLimits &Limits) {
+[[gnu::noinline]] static kjit_dims chooseBlock(const kjit_dims &Size,
+                                               const LaunchLimits &Limits) {
   if (!Size.rank)
     return {1, {Limits.PreferredThreads}};
   kjit_dims Block = {3, {1, 1, 1}};
@@ -71,17 +80,17 @@ Error kjit::resolveGeometry(const kjit_launch &Launch,
     return refuse("a GPU kernel needs either a size, in threads, or a grid, in "
                   "blocks, but got {0}",
                   Launch.grid.rank ? "both" : "neither");
-  if (Error E = Launch.grid.rank ? checkDims(Launch.grid, "grid", 0)
-                                 : checkDims(Launch.size, "size", 0))
-    return E;
-  // A block that follows from an empty size may be empty too.
   const kjit_dims &Whole = Launch.grid.rank ? Launch.grid : Launch.size;
-  if (is_contained(ArrayRef(Whole.extent, Whole.rank), 0)) {
+  int64_t Lowest = lowestOf(Whole);
+  if (Lowest < 0)
+    return refuseDims(Whole, Launch.grid.rank ? "grid" : "size", 0);
+  // A block that follows from an empty size may be empty too.
+  if (!Lowest) {
     G = {{0, 0, 0}};
     return Error::success();
   }
-  if (Error E = checkDims(Launch.block, "block", 1))
-    return E;
+  if (lowestOf(Launch.block) < 1)
+    return refuseDims(Launch.block, "block", 1);
   if (Launch.shared > Limits.MaxSharedBytes)
     return refuse(
         "{0} bytes of dynamic shared memory exceed this kernel's limit "
@@ -116,18 +125,23 @@ Error kjit::resolveGeometry(const kjit_launch &Launch,
 
 const Term *kjit::completeGeometry(kjit_launch &Launch, const Rules &Contract,
                                    Valuation Integers) {
-  bool HasExtent = Launch.grid.rank || Launch.size.rank;
-  for (auto [Dims, Terms, IsGiven] :
-       {std::tuple(&Launch.grid, &Contract.Grid, HasExtent),
-        std::tuple(&Launch.size, &Contract.Size, HasExtent),
-        std::tuple(&Launch.block, &Contract.Block, Launch.block.rank != 0)})
-    if (!IsGiven)
-      for (const Term &T : *Terms) {
-        Evaluation Extent = T.evaluate(Integers);
-        if (!Extent.isKnown())
-          return &T;
-        Dims->extent[Dims->rank++] = Extent.Value;
-      }
+  const Term *Failed = nullptr;
+  auto Take = [&](kjit_dims &Dims, const std::vector<Term> &Terms) {
+    for (const Term &T : Terms) {
+      Evaluation Extent = T.evaluate(Integers);
+      if (!Extent.isKnown() && !Failed)
+        Failed = &T;
+      Dims.extent[Dims.rank++] = Extent.Value;
+    }
+  };
+  if (!Launch.grid.rank && !Launch.size.rank) {
+    Take(Launch.grid, Contract.Grid);
+    Take(Launch.size, Contract.Size);
+  }
+  if (!Launch.block.rank)
+    Take(Launch.block, Contract.Block);
+  if (Failed)
+    return Failed;
   if (!Contract.Shared || Launch.shared ||
       (Launch.flags & KJIT_LAUNCH_SETS_SHARED))
     return nullptr;

@@ -51,6 +51,8 @@ public:
   llvm::ArrayRef<unsigned> names() const { return Names; }
 
   Evaluation evaluate(Valuation Values) const {
+    if (Root.Kind == Formula::Op::Constant)
+      return {Evaluation::Known, Root.Value};
     if (!isName())
       return evaluate(Root, Values);
     const std::optional<int64_t> &Value = Values[Root.Value];
