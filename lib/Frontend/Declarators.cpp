@@ -232,8 +232,8 @@ std::optional<ArrayClauses> ExtentReader::readParam(size_t Index) {
     T = T->getPointeeType();
 
   bool SaysAnything = false;
-  for (; const ArrayType *Array = Ctx.getAsArrayType(T);
-       T = Array->getElementType()) {
+  for (const ArrayType *Array = Ctx.getAsArrayType(T); Array;
+       Array = Ctx.getAsArrayType(Array->getElementType())) {
     SaysAnything = !Shape.empty() || !isa<IncompleteArrayType>(Array);
     Formula &Extent = Shape.emplace_back();
     if (const auto *Fixed = dyn_cast<ConstantArrayType>(Array))
