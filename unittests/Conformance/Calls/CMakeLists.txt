@@ -1,5 +1,6 @@
 target_sources(ConformanceTests PRIVATE
   BindingTest.cpp
+  CInterfaceTest.cpp
   InferenceTest.cpp
   InnerPointerTest.cpp
   LayoutTest.cpp
