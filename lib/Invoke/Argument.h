@@ -5,6 +5,7 @@
 #include "Backend/DeviceContext.h"
 #include "Signature/Type.h"
 #include "kjit/c/argument.h"
+#include "llvm/Support/Alignment.h"
 
 namespace kjit {
 
@@ -55,8 +56,7 @@ inline bool isAligned(const Type &T, const void *Address) {
   return !(reinterpret_cast<uintptr_t>(Address) & (T.Element->Align - 1));
 }
 inline char *alignUp(void *Address, size_t Align) {
-  return static_cast<char *>(Address) +
-         (-reinterpret_cast<uintptr_t>(Address) & (Align - 1));
+  return reinterpret_cast<char *>(llvm::alignAddr(Address, llvm::Align(Align)));
 }
 /// How much more to take from a pool, for alignUp() to find room in it.
 inline size_t paddingFor(size_t Align) {

@@ -91,10 +91,7 @@ static Error checkStrides(const ArrayUse &A) {
         return fail(KJIT_ERROR_ARGUMENT,
                     "{0}, which are not whole elements of {1} bytes",
                     describeStrides(L), L.ElementSize);
-  if (A.takesAnyStrides() || L.isEmpty() ||
-      Layout{L.Extents.drop_front(A.RowAxes), L.Strides.drop_front(A.RowAxes),
-             L.ElementSize}
-          .isContiguous())
+  if (A.takesAnyStrides() || L.isEmpty() || A.row().isContiguous())
     return Error::success();
   return fail(KJIT_ERROR_ARGUMENT,
               "{0} not contiguous in C order: {1}\nnote: pass a contiguous "
@@ -102,14 +99,10 @@ static Error checkStrides(const ArrayUse &A) {
               A.RowAxes ? "its rows are" : "it is", describeStrides(L));
 }
 
-static size_t wantedRank(const ArrayUse &A) {
-  return std::max(A.wantedExtents().size(), A.wantedStrides().size());
-}
-
 /// Gives \p A the contract's rank, if it may have that.
 static Error fitRank(Call &C, ArrayUse &A) {
   const Layout &L = A.Elements;
-  size_t Wanted = wantedRank(A);
+  size_t Wanted = A.wantedRank();
   // The shape of a `T **` may stop before its rows.
   if (!Wanted || Wanted == L.rank() || Wanted <= A.RowAxes)
     return Error::success();
@@ -139,24 +132,38 @@ static Error checkRows(Call &C, ArrayUse &A) {
       spell(A.Arg->type), formatTuple(A.Elements.Extents), A.RowAxes + 1);
 }
 
+/// Restates \p A in the kernel's elements.
+static Error regroup(Call &C, ArrayUse &A) {
+  const Type &Pointer = A.pointer();
+  int64_t Size = A.Elements.ElementSize, Wanted = A.element().Size;
+  if (Wanted && Wanted < Size)
+    splitRows(C, A, Wanted);
+  else if (Wanted > Size && A.Arg->type.size)
+    if (Error E = groupLanes(C, A, Wanted))
+      return E;
+  if (Pointer.isReference() &&
+      uint64_t(A.Elements.count() * A.Elements.ElementSize) <
+          Pointer.Element->Size)
+    return fail(KJIT_ERROR_ARGUMENT,
+                "got {0} elements of '{1}', which do not make up a whole '{2}'",
+                A.Elements.count(), spell(A.Arg->type), Pointer.Element->Name);
+  return Error::success();
+}
+
 static Error checkArray(Call &C, ArrayUse &A, bool IsBound) {
   const kjit_arg &Arg = *A.Arg;
-  const Type *Pointer = A.At.Ty;
-  bool IsPlain = A.At.IsParam && C.K.Checks[A.At.Param].takesElements(Arg.type);
-  if (!IsPlain && standsForRows(*Pointer, Arg)) {
-    A.RowAxes = rowDepth(*Pointer);
-    Pointer = &A.pointer();
-    C.HasRestrict |= Pointer->Qualifiers & KJIT_QUALIFIER_RESTRICT;
-  } else if (!IsPlain) {
+  if (standsForRows(*A.At.Ty, Arg))
+    A.RowAxes = rowDepth(*A.At.Ty);
+  else
     A.Use = C.usageOfPointee(A.At);
-  }
+  C.HasRestrict |= A.isRestrict();
+  const Type &Pointer = A.pointer();
   if (!IsBound) {
     if (!A.Owner)
-      if (Error E = IsPlain ? validateArray(Arg) : validate(Arg))
+      if (Error E = validate(Arg))
         return E;
-    if (!IsPlain)
-      if (Error E = checkPointee(*Pointer, Arg, A.Use.isWritten()))
-        return E;
+    if (Error E = checkPointee(Pointer, Arg, A.Use.isWritten()))
+      return E;
   }
 
   int64_t Size = std::max<int64_t>(Arg.type.size, 1);
@@ -167,35 +174,22 @@ static Error checkArray(Call &C, ArrayUse &A, bool IsBound) {
   if (!A.IsOnHost && !IsBound)
     if (Error E = checkDevice(C, A))
       return E;
-  if (!IsPlain) {
-    if (A.RowAxes)
-      if (Error E = checkRows(C, A))
-        return E;
-    int64_t Wanted = A.element().Size;
-    if (Wanted && Wanted < Size)
-      splitRows(C, A, Wanted);
-    else if (Wanted > Size && Arg.type.size)
-      if (Error E = groupLanes(C, A, Wanted))
-        return E;
-    if (Pointer->isReference() &&
-        uint64_t(A.Elements.count() * A.Elements.ElementSize) <
-            Pointer->Element->Size)
-      return fail(
-          KJIT_ERROR_ARGUMENT,
-          "got {0} elements of '{1}', which do not make up a whole '{2}'",
-          A.Elements.count(), spell(Arg.type), Pointer->Element->Name);
-  }
+  if (A.RowAxes)
+    if (Error E = checkRows(C, A))
+      return E;
+  if (Error E = regroup(C, A))
+    return E;
   if (Arg.rank && Arg.strides)
     if (Error E = checkStrides(A))
       return E;
-  if (Pointer->Element->isDataPointer() &&
+  if (Pointer.Element->isDataPointer() &&
       (A.At.Terms->ShapeOf || A.At.Terms->StridesOf))
     return fail(KJIT_ERROR_ARGUMENT,
                 "an array of pointers has no shape or strides to pass on");
   // A GPU gets a copy of a host array, which is aligned by whoever makes it.
-  if (!isAligned(*Pointer, A.Data) && !A.Elements.isEmpty() &&
+  if (!isAligned(Pointer, A.Data) && !A.Elements.isEmpty() &&
       !(A.IsOnHost && C.K.isOnGPU()))
-    return misaligned(*Pointer, A.Data);
+    return misaligned(Pointer, A.Data);
   return fitRank(C, A);
 }
 

@@ -21,9 +21,7 @@ static std::optional<size_t> findWhole(const Callee &K, const char *Name,
     if (Next >= K.Operands.size())
       Next = 0;
     const Operand &O = K.Operands[Next];
-    const char *Own = O.Name.c_str();
-    if (Own[0] == Name[0] && !O.Where &&
-        (Own[1] ? !std::strcmp(Own, Name) : !Name[1]))
+    if (!O.Where && O.Name == Name)
       return Next;
   }
   return std::nullopt;

@@ -82,12 +82,22 @@ struct ArrayUse {
   }
   char *callersData() const { return Original ? Original : Data; }
 
+  /// The axes that no table spans.
+  Layout row() const {
+    return {Elements.Extents.drop_front(RowAxes),
+            Elements.Strides.drop_front(RowAxes), Elements.ElementSize};
+  }
+
   /// The extents and strides that the contract has for it.
   llvm::ArrayRef<Term> wantedExtents() const {
     return fromFirstAxis(At.Terms->Extents);
   }
   llvm::ArrayRef<Term> wantedStrides() const {
     return fromFirstAxis(At.Terms->Strides);
+  }
+
+  size_t wantedRank() const {
+    return std::max(wantedExtents().size(), wantedStrides().size());
   }
 
   /// Whether the kernel is told the strides of the axes that no table spans.

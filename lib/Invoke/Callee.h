@@ -5,6 +5,8 @@
 #include "Backend/Backend.h"
 #include "Invoke/Operand.h"
 #include "Invoke/QuickCheck.h"
+#include "Support/Handles.h"
+#include "kjit/c/call.h"
 
 #include <atomic>
 
@@ -30,6 +32,11 @@ public:
 
   size_t numParams() const { return Checks.size(); }
   bool isOnGPU() const { return Entry.Launch != nullptr; }
+
+  /// The one that \p How names, or else the device's own.
+  Queue &queueOf(const kjit_launch &How) const {
+    return How.queue ? *unwrap(How.queue) : Device->defaultQueue();
+  }
 
   /// Whether the device can reach what is said to be in its memory. Asking the
   /// driver would take a good part of a launch's time, so recent ones are

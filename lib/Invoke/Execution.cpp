@@ -100,7 +100,7 @@ static Error runOnDevice(Call &C, Queue &Q, CallResult *Result) {
 }
 
 Error kjit::execute(Call &C, ResultSlot Value, CallResult *Result) {
-  Queue &Q = C.How.queue ? *unwrap(C.How.queue) : C.K.Device->defaultQueue();
+  Queue &Q = C.K.queueOf(C.How);
   for (kjit_event *Before : ArrayRef(C.How.wait_for, C.How.num_wait_for))
     if (Error E = Q.waitFor(*unwrap(Before)))
       return E;
@@ -116,7 +116,7 @@ Error kjit::execute(Call &C, ResultSlot Value, CallResult *Result) {
                               : runOnHost(C, Q, Value, Result))
     return E;
   if (Rows)
-    if (Error E = Rows->restore(C, Result != nullptr))
+    if (Error E = Rows->restore(C))
       return E;
   if (C.HasCopies)
     returnCopies(C, Value.Ty ? Value.Address : nullptr);

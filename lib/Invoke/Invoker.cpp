@@ -121,9 +121,8 @@ const kjit_launch &Invoker::launchFor(const kjit_launch *Own,
 Error Invoker::accept(Call &C, ArrayRef<kjit_arg> Args) const {
   if (Error E = K->checkLoaded())
     return E;
-  if (&C.How != &NoLaunch)
-    if (Error E = checkLaunch(*K, C.How))
-      return E;
+  if (Error E = checkLaunch(*K, C.How))
+    return E;
   if (Bound)
     Bound->supply(C);
   if (Error E = assignArguments(C, Args))

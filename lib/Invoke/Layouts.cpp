@@ -324,8 +324,7 @@ static Expected<bool> layOut(Call &C, ArrayUse &A) {
     Extents = C.copy(A.Elements.Extents);
   else if (A.Origin == ArrayUse::Bare && !A.Data &&
            !A.At.Terms->needsElements())
-    Extents = C.copy(
-        Shape(std::max(A.wantedExtents().size(), A.wantedStrides().size()), 0));
+    Extents = C.copy(Shape(A.wantedRank(), 0));
   else if (Error E = evaluateExtents(C, A).moveInto(Extents))
     return E;
   if (!Extents)

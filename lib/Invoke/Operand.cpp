@@ -2,7 +2,6 @@
 
 #include "Invoke/Operand.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringMap.h"
 
 #include <deque>
 
@@ -51,11 +50,8 @@ bool Operand::canBeMade() const {
 }
 
 std::optional<unsigned> Rules::find(StringRef Name) const {
-  const std::string Key = Path::keyOf(Name);
-  for (auto [I, O] : enumerate(Operands))
-    if (O.Where ? Path::keyOf(O.Name) == Key : O.Name == Name)
-      return I;
-  return std::nullopt;
+  auto Found = Numbers.find(Path::keyOf(Name));
+  return Found == Numbers.end() ? std::nullopt : std::optional(Found->second);
 }
 
 static Formula product(ArrayRef<Formula> Factors) {
@@ -74,7 +70,8 @@ namespace {
 
 class RulesBuilder {
 public:
-  explicit RulesBuilder(const Signature &Sig) : Sig(Sig) {
+  RulesBuilder(const Signature &Sig, StringMap<unsigned> &Numbers)
+      : Sig(Sig), Numbers(Numbers) {
     for (auto [I, P] : enumerate(Sig.Params))
       add(Sig.paramName(I), P.Ty, P, /*IsPart=*/false).IsUnnamed =
           P.Name.empty();
@@ -108,7 +105,7 @@ private:
   void setShape(Operand &O, ArrayRef<Formula> Extents);
 
   const Signature &Sig;
-  StringMap<unsigned> Numbers;
+  StringMap<unsigned> &Numbers;
 };
 
 } // namespace
@@ -168,7 +165,7 @@ void RulesBuilder::apply(const ArrayClauses &Clauses) {
 }
 
 Rules::Rules(const Signature &Sig) {
-  RulesBuilder Builder(Sig);
+  RulesBuilder Builder(Sig, Numbers);
   const Contract &C = Sig.Terms;
   for (const ArrayClauses &Clauses : C.Arrays)
     Builder.apply(Clauses);

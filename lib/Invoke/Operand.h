@@ -5,6 +5,7 @@
 #include "Invoke/Term.h"
 #include "Signature/Interface.h"
 #include "Signature/Path.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace kjit {
 
@@ -97,6 +98,10 @@ struct Rules {
     return !Size.empty() || !Grid.empty() || !Block.empty() || Shared;
   }
   std::optional<unsigned> find(llvm::StringRef Name) const;
+
+private:
+  /// The index of each operand, by Path::keyOf().
+  llvm::StringMap<unsigned> Numbers;
 };
 
 } // namespace kjit

@@ -57,9 +57,7 @@ static void forEachPointer(
   findPointers(T, 0, Offsets);
   for (int64_t I = 0, Count = Offsets.empty() ? 0 : L.count(); I != Count;
        ++I) {
-    int64_t At = 0, Rest = I;
-    for (size_t Axis = L.rank(); Axis--; Rest /= L.Extents[Axis])
-      At += Rest % L.Extents[Axis] * L.Strides[Axis];
+    int64_t At = L.offsetOf(I);
     for (size_t Offset : Offsets)
       if (!Visit(I, At, Offset))
         return;

@@ -347,10 +347,6 @@ bool QuickCall::takes(const kjit_launch &How) const {
          (!How.queue || &unwrap(How.queue)->context() == K.Device);
 }
 
-Queue &QuickCall::queueOf(const kjit_launch &How) const {
-  return How.queue ? *unwrap(How.queue) : K.Device->defaultQueue();
-}
-
 std::optional<Error> QuickCall::tryShaped(ArrayRef<kjit_arg> Args,
                                           ArrayRef<Supplied> Bound,
                                           const kjit_launch &How,
@@ -367,7 +363,7 @@ std::optional<Error> QuickCall::tryShaped(ArrayRef<kjit_arg> Args,
   Geometry G;
   if (!takesNothing(Result) || !F.chooseGeometry(How, G))
     return std::nullopt;
-  Queue &Q = queueOf(How);
+  Queue &Q = K.queueOf(How);
   F.forEachBuffer([&](Buffer &B) { B.noteUse(Q); });
   return K.Entry.Launch->launch(Q, G, F.Slots);
 }
@@ -386,7 +382,7 @@ QuickCall::prepare(ArrayRef<Supplied> Bound, const kjit_launch &How) const {
     Call->Slots.push_back(
         std::memcpy(Value.Bytes, F.Slots[I], K.Operands[I].Ty->Size));
   F.forEachBuffer([&](Buffer &B) { Call->Buffers.push_back(&B); });
-  Call->On = &queueOf(How);
+  Call->On = &K.queueOf(How);
   return Call;
 }
 

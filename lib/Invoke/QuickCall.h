@@ -103,7 +103,6 @@ private:
   bool takesNothing(ResultSlot Result) const {
     return Result.Ty ? headOf(*Result.Ty) == ResultHead : !Result.Address;
   }
-  Queue &queueOf(const kjit_launch &How) const;
 
   const Callee &K;
   const QuickCheck *Checks;

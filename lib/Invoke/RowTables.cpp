@@ -47,12 +47,10 @@ void kjit::fillRowTable(const Call &C, const ArrayUse &Table,
     for (uint64_t I = 0; I != Count; ++I)
       *Entry++ = TableAddress + I * L.Extents[Level + 1] * sizeof(void *);
   }
-  for (int64_t I = 0, Count = levelSize(Rows, Last); I != Count; ++I) {
-    int64_t Offset = 0, Rest = L.isEmpty() ? 0 : I;
-    for (unsigned Axis = Last + 1; Axis--; Rest /= L.Extents[Axis])
-      Offset += Rest % L.Extents[Axis] * L.Strides[Axis];
-    *Entry++ = RowsAddress + Offset;
-  }
+  const Layout Starts{L.Extents.take_front(Rows.RowAxes),
+                      L.Strides.take_front(Rows.RowAxes), L.ElementSize};
+  for (int64_t I = 0, Count = levelSize(Rows, Last); I != Count; ++I)
+    *Entry++ = RowsAddress + (L.isEmpty() ? 0 : Starts.offsetOf(I));
 }
 
 void RowOrder::noteSizes(const Call &C, const ArrayUse &A) {
@@ -66,8 +64,7 @@ void RowOrder::noteSizes(const Call &C, const ArrayUse &A) {
   }
   const ArrayUse &Rows = C.Arrays[*A.RowsOf];
   const Layout &L = Rows.Elements;
-  Layout Row{L.Extents.drop_front(Rows.RowAxes),
-             L.Strides.drop_front(Rows.RowAxes), L.ElementSize};
+  const Layout Row = Rows.row();
   Sizes[{A.Data, Rows.RowAxes}] = L.Extents.front();
   auto *Entry = reinterpret_cast<char **>(A.Data);
   for (unsigned Level = 0; Level != Rows.RowAxes; ++Level) {
@@ -122,8 +119,8 @@ static void exchange(ArrayRef<ArrayUse *> Rows, ArrayRef<char *> Before,
   }
 }
 
-Error RowOrder::restore(Call &C, const ArrayUse &Table, const Tree &Before,
-                        bool HasOutputs) const {
+Error RowOrder::restore(Call &C, const ArrayUse &Table,
+                        const Tree &Before) const {
   Tree After;
   listRows(Table.Data, rowDepth(*Table.At.Ty), After);
   if (After == Before)
@@ -153,7 +150,7 @@ Error RowOrder::restore(Call &C, const ArrayUse &Table, const Tree &Before,
   }
 
   SmallVector<ArrayUse *> Listed = listedRows(C, Table);
-  if (IsReordered && HasOutputs && Listed.size() == Before.Rows.size() &&
+  if (IsReordered && C.HasResult && Listed.size() == Before.Rows.size() &&
       none_of(Listed, std::mem_fn(&ArrayUse::RowAxes))) {
     exchange(Listed, Before.Rows, After.Rows);
     return Error::success();
@@ -169,9 +166,9 @@ Error RowOrder::restore(Call &C, const ArrayUse &Table, const Tree &Before,
   return Error::success();
 }
 
-Error RowOrder::restore(Call &C, bool HasOutputs) const {
+Error RowOrder::restore(Call &C) const {
   for (const auto &[Index, Before] : Tables)
-    if (Error E = restore(C, C.Arrays[Index], Before, HasOutputs))
+    if (Error E = restore(C, C.Arrays[Index], Before))
       return E;
   return Error::success();
 }

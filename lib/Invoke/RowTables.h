@@ -26,7 +26,7 @@ public:
   /// The tables must hold host addresses again. Rows of a list that cannot be
   /// moved, being constant or of different lengths, change places among the
   /// outputs instead, if the caller gets those.
-  llvm::Error restore(Call &C, bool HasOutputs) const;
+  llvm::Error restore(Call &C) const;
 
 private:
   /// An address, and how many levels of pointers are under it.
@@ -41,8 +41,7 @@ private:
 
   void noteSizes(const Call &C, const ArrayUse &A);
   void listRows(char *Pointers, unsigned Depth, Tree &Found) const;
-  llvm::Error restore(Call &C, const ArrayUse &Table, const Tree &Before,
-                      bool HasOutputs) const;
+  llvm::Error restore(Call &C, const ArrayUse &Table, const Tree &Before) const;
 
   /// The entries of each table, and the bytes of each row that can be moved.
   llvm::DenseMap<Key, size_t> Sizes;

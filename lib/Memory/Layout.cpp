@@ -32,6 +32,13 @@ int64_t Layout::count() const {
   return Count;
 }
 
+int64_t Layout::offsetOf(int64_t Index) const {
+  int64_t Offset = 0;
+  for (size_t Axis = rank(); Axis--; Index /= Extents[Axis])
+    Offset += Index % Extents[Axis] * Strides[Axis];
+  return Offset;
+}
+
 Span Layout::span() const {
   if (isEmpty())
     return {};

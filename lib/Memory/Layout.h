@@ -35,6 +35,8 @@ struct Layout {
   bool isValid() const;
 
   int64_t count() const;
+  /// Of the element that is number \p Index in C order.
+  int64_t offsetOf(int64_t Index) const;
   /// From the lowest byte to past the highest.
   Span span() const;
   /// In C order, with no gaps.
