@@ -10,14 +10,10 @@ using namespace llvm;
 
 namespace kjit::run {
 
-static std::string replaceWithDots(StringRef Text, StringRef Old) {
-  SmallVector<StringRef> Pieces;
-  Text.split(Pieces, Old);
-  return join(Pieces, ".");
-}
-
 std::string normalizePath(StringRef Text) {
-  return replaceWithDots(Text, "->");
+  SmallVector<StringRef> Pieces;
+  Text.split(Pieces, "->");
+  return join(Pieces, ".");
 }
 
 static bool consumeIndex(StringRef &Text, size_t &Index) {
@@ -115,15 +111,12 @@ std::string nameOf(const Param &Each, size_t Index) {
 }
 
 std::optional<Param> findParam(const Kernel &Callee, const std::string &Path) {
-  // The contract's `m.v` is also the `m[0].v` of a list of structs.
-  for (const std::string &Spelling : {Path, replaceWithDots(Path, "[0].")}) {
-    const kjit_param *Found = nullptr;
-    if (kjit_kernel_find_param(Callee.handle(), Spelling.c_str(), &Found) ==
-            KJIT_OK &&
-        Found)
-      return Param(Found);
-  }
-  return std::nullopt;
+  const kjit_param *Found = nullptr;
+  if (kjit_kernel_find_param(Callee.handle(), Path.c_str(), &Found) !=
+          KJIT_OK ||
+      !Found)
+    return std::nullopt;
+  return Param(Found);
 }
 
 /// Calls \p Visit with each name in the contract, and each path that may start
