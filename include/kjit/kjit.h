@@ -23,7 +23,9 @@
 #include "kjit/c/device.h"
 #include "kjit/c/dtype.h"
 #include "kjit/c/kernel.h"
+#include "kjit/c/loan.h"
 #include "kjit/c/module.h"
+#include "kjit/c/opencl.h"
 #include "kjit/c/session.h"
 #include "kjit/c/type.h"
 

@@ -2,6 +2,7 @@
 #ifndef KJIT_LIB_ARTIFACT_ARTIFACT_H
 #define KJIT_LIB_ARTIFACT_ARTIFACT_H
 
+#include "Artifact/OpenCLProgram.h"
 #include "Signature/Interface.h"
 #include "Support/Target.h"
 
@@ -13,6 +14,8 @@ struct Artifact {
   kjit::Interface Interface;
   /// An object file or PTX; or the IR or assembly that was asked for instead.
   std::string Image;
+  /// For OpenCL, in place of an image.
+  OpenCLProgram Program;
   LinkOptions Link;
   DiagnosticList Warnings;
 };

@@ -9,16 +9,15 @@
 
 namespace kjit {
 
-enum class Language { C, CXX, CUDA };
+enum class Language { C, CXX, CUDA, OpenCL };
 
-/// Reads "c", "c++" or "cuda".
+/// Reads "c", "c++", "cuda" or "opencl".
 llvm::Expected<Language> parseLanguage(llvm::StringRef Name);
-/// The spelling that parseLanguage() and Clang's -x take.
+/// The spelling that parseLanguage() takes.
 const char *nameOf(Language Lang);
 
 /// The language that the extension of \p FileName stands for, if any.
-llvm::Expected<std::optional<Language>>
-languageOfFile(llvm::StringRef FileName);
+std::optional<Language> languageOfFile(llvm::StringRef FileName);
 
 Language ownLanguage(DeviceKind Kind);
 DeviceKind ownDevice(Language Lang);

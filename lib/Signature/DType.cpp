@@ -84,6 +84,9 @@ static bool isWellFormed(const kjit_dtype &T, unsigned Depth) {
     return SizeIn(4, 32);
   case KJIT_TYPE_ENUM:
     return false;
+  case KJIT_TYPE_IMAGE:
+  case KJIT_TYPE_SAMPLER:
+    return T.size == sizeof(void *) && !T.num_parts;
   case KJIT_TYPE_POINTER:
     if (T.size != sizeof(void *) || T.num_parts > 1)
       return false;
@@ -152,6 +155,10 @@ static std::string spellUnqualified(const kjit_dtype &T) {
     return formatv("{0} ({1}{2})", spell(Parts.front()),
                    spellList(Parts.drop_front()),
                    T.flags & KJIT_DTYPE_VARIADIC ? ", ..." : "");
+  case KJIT_TYPE_IMAGE:
+    return "image";
+  case KJIT_TYPE_SAMPLER:
+    return "sampler";
   case KJIT_TYPE_VECTOR:
     return Composite("vector");
   case KJIT_TYPE_ARRAY:

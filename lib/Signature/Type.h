@@ -52,6 +52,14 @@ struct Type {
     return Kind == KJIT_TYPE_POINTER && Element->Kind != KJIT_TYPE_FUNCTION;
   }
 
+  /// A data pointer to OpenCL's local memory.
+  bool isLocalPointer() const {
+    return isDataPointer() && Element->stripArrays().Space == KJIT_SPACE_SHARED;
+  }
+  /// Its Name is as "read_only image2d_t" or "sampler_t", and its Size is 8.
+  bool isImageOrSampler() const {
+    return Kind == KJIT_TYPE_IMAGE || Kind == KJIT_TYPE_SAMPLER;
+  }
   /// The innermost element of an array; any other type itself.
   const Type &stripArrays() const;
 };

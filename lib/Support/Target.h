@@ -2,12 +2,26 @@
 #ifndef KJIT_LIB_SUPPORT_TARGET_H
 #define KJIT_LIB_SUPPORT_TARGET_H
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace kjit {
 
-enum class DeviceKind { CPU, CUDA };
+enum class DeviceKind { CPU, CUDA, OpenCL };
+
+/// What an OpenCL device's compiler takes. Versions are as 120 for 1.2.
+struct OpenCLProfile {
+  /// `__OPENCL_VERSION__`
+  unsigned DeviceVersion = 120;
+  /// Of OpenCL C, in ascending order. The default is the last below 200.
+  std::vector<unsigned> LanguageVersions;
+  /// Extensions such as "cl_khr_fp64", and features such as "__opencl_c_fp64".
+  std::vector<std::string> Extensions;
+  bool HasImages = false;
+
+  bool operator==(const OpenCLProfile &) const = default;
+};
 
 /// All that the front end and the transforms know of a back end.
 struct Target {
@@ -18,6 +32,9 @@ struct Target {
   bool AcceptsOlderArch = false;
   /// The CUDA version of the driver, as 13000; 0 without one.
   unsigned DriverVersion = 0;
+  /// Without one, as for signatures with no device, OpenCL C may use all that
+  /// Clang knows.
+  std::optional<OpenCLProfile> OpenCL = std::nullopt;
 };
 
 /// What the flags ask of the optimiser and the code generator, beyond what

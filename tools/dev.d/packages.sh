@@ -5,8 +5,10 @@ declare -A packages=(
   [library]="cmake ninja-build ccache clang-22 lld-22 llvm-22-dev
              libclang-22-dev libpolly-22-dev libomp-22-dev libclang-rt-22-dev
              zlib1g-dev libzstd-dev"
-  [tests]="libgtest-dev libgmock-dev gcc g++ pkgconf"
-  [benchmarks]="libbenchmark-dev libffi-dev gcc"
+  [tests]="libgtest-dev libgmock-dev gcc g++ pkgconf pocl-opencl-icd
+           ocl-icd-opencl-dev libviennacl-dev libpetsc-real-dev"
+  [benchmarks]="libbenchmark-dev libffi-dev gcc pocl-opencl-icd
+                ocl-icd-opencl-dev"
   [format]="clang-format-22"
   [lint]="clang-format-22 clang-tidy-22 shellcheck"
   [pack]="xz-utils"

@@ -23,7 +23,11 @@ typedef enum kjit_arg_kind {
    * Nothing: kjit infers or allocates it, as if it were left out. It may have a
    * `shape`, which an array is then allocated with.
    */
-  KJIT_ARG_OMITTED = 7
+  KJIT_ARG_OMITTED = 7,
+  /** OpenCL local memory of `count` elements, or bytes for `local void *`. */
+  KJIT_ARG_LOCAL = 8,
+  /** The memory that the kjit_loan at `value.pointer` hands out. */
+  KJIT_ARG_LOAN = 9
 } kjit_arg_kind;
 
 /** The most dimensions that an array may have. */
@@ -147,6 +151,11 @@ static inline kjit_arg kjit_arg_omitted(void) {
   kjit_arg arg = kjit_arg_null();
   arg.kind = KJIT_ARG_OMITTED;
   return arg;
+}
+
+static inline kjit_arg kjit_arg_local(size_t count) {
+  return kjit_arg_of(KJIT_ARG_LOCAL, kjit_dtype_of(KJIT_TYPE_VOID, 0), NULL,
+                     count);
 }
 
 static inline kjit_arg kjit_arg_named(const char *name, kjit_arg arg) {

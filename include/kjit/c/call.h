@@ -54,12 +54,17 @@ typedef kjit_array *kjit_allocator(void *state, const kjit_allocation *request);
 /** How one call runs. What it gives overrides the contract. */
 typedef struct kjit_launch {
   size_t struct_size;
-  kjit_dims grid;  /**< Blocks. Give this or `size`. */
-  kjit_dims size;  /**< Threads, rounded up to whole blocks. */
+  kjit_dims grid; /**< Blocks. Give this or `size`. */
+  /** Threads, rounded up to whole blocks. OpenCL with no block runs exactly. */
+  kjit_dims size;
   kjit_dims block; /**< Threads a block. By default kjit chooses. */
-  size_t shared;   /**< Bytes of dynamic shared memory. */
+  /** Bytes of dynamic shared memory, or of a `local` pointer left out. */
+  size_t shared;
   uint64_t flags;
-  /** Of the kernel's device. NULL for CUDA's legacy default stream. */
+  /**
+   * Of the kernel's device. NULL for CUDA's legacy default stream, or in OpenCL
+   * for the queue of the first array's device, else of the module's.
+   */
   kjit_queue *queue;
   /** Of any device. The call's copies and its kernel start after these. */
   kjit_event *const *wait_for;
@@ -151,7 +156,10 @@ KJIT_API const char *kjit_plan_text(const kjit_plan *plan);
  */
 KJIT_API kjit_status kjit_plan_find(const kjit_plan *plan, const char *name,
                                     kjit_arg *out);
-/** Sets `grid`, `block` and `shared`. The CPU has none: their ranks are 0. */
+/**
+ * Sets `grid`, `block` and `shared`; `size` instead of the first two where
+ * OpenCL chooses the block. What is not set, as on the CPU, has rank 0.
+ */
 KJIT_API kjit_status kjit_plan_geometry(const kjit_plan *plan,
                                         kjit_launch *out);
 

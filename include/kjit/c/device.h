@@ -7,8 +7,8 @@
 KJIT_BEGIN_C
 
 /**
- * Opens "cpu" or "cuda[:N]", in the CUDA context that a compile on this thread
- * would use. Release it.
+ * Opens "cpu", "cuda[:N]" or "opencl[:PLATFORM[:DEVICE]]", in the context that
+ * a compile on this thread would use. Release it.
  */
 KJIT_API kjit_status kjit_session_open_device(kjit_session *session,
                                               const char *name,
@@ -18,8 +18,12 @@ KJIT_API kjit_device *kjit_module_get_device(const kjit_module *module);
 
 KJIT_API void kjit_device_retain(kjit_device *device);
 KJIT_API void kjit_device_release(kjit_device *device);
-/** "cpu", "cuda:1" */
+/** "cpu", "cuda:1", "opencl:0:1" */
 KJIT_API const char *kjit_device_name(const kjit_device *device);
+/** Its `CUcontext` or `cl_context`; NULL for the CPU. */
+KJIT_API void *kjit_device_native(const kjit_device *device);
+/** Where work goes that names no queue. Borrowed. */
+KJIT_API kjit_queue *kjit_device_queue(kjit_device *device);
 /** Gives the memory that its pool keeps unused back to the system. */
 KJIT_API kjit_status kjit_device_trim(kjit_device *device);
 
@@ -32,7 +36,8 @@ KJIT_API kjit_status kjit_device_trim(kjit_device *device);
 KJIT_API kjit_status kjit_queue_create(kjit_device *device, kjit_queue **out);
 /**
  * Makes a queue of the caller's `CUstream`, which must stay until the queue's
- * last release. NULL is the legacy default stream.
+ * last release, or of a `cl_command_queue`, which it retains. NULL is the
+ * device's own queue.
  */
 KJIT_API kjit_status kjit_queue_wrap(kjit_device *device, void *stream,
                                      kjit_queue **out);
@@ -42,7 +47,7 @@ KJIT_API void kjit_queue_release(kjit_queue *queue);
 
 /** Borrowed. */
 KJIT_API kjit_device *kjit_queue_device(const kjit_queue *queue);
-/** Its `CUstream`. */
+/** Its `CUstream` or `cl_command_queue`. */
 KJIT_API void *kjit_queue_native(const kjit_queue *queue);
 /** Waits for all its work, and reports a fault in it. */
 KJIT_API kjit_status kjit_queue_finish(kjit_queue *queue);
@@ -53,13 +58,16 @@ KJIT_API kjit_status kjit_queue_record(kjit_queue *queue, kjit_event **out);
 
 /*===- Events -------------------------------------------------------------===*/
 
-/** Makes an event of the caller's `CUevent`, which must outlive it. */
+/**
+ * Makes an event of the caller's `CUevent`, which must outlive it, or of a
+ * `cl_event`, which it retains.
+ */
 KJIT_API kjit_status kjit_event_wrap(kjit_device *device, void *native,
                                      kjit_event **out);
 KJIT_API void kjit_event_retain(kjit_event *event);
 KJIT_API void kjit_event_release(kjit_event *event);
 
-/** Its `CUevent`; NULL on the CPU. */
+/** Its `CUevent` or `cl_event`, valid while it is held; NULL on the CPU. */
 KJIT_API void *kjit_event_native(const kjit_event *event);
 /** Waits for it, and reports a fault in the work before it. */
 KJIT_API kjit_status kjit_event_wait(kjit_event *event);

@@ -26,7 +26,10 @@ typedef enum kjit_type_kind {
   KJIT_TYPE_UNION = 14,
   KJIT_TYPE_FUNCTION = 15,
   /** Incomplete, or not copyable as bytes. It passes by pointer only. */
-  KJIT_TYPE_OPAQUE = 16
+  KJIT_TYPE_OPAQUE = 16,
+  /** Of OpenCL C. A value is the caller's `cl_mem` or `cl_sampler`. */
+  KJIT_TYPE_IMAGE = 17,
+  KJIT_TYPE_SAMPLER = 18
 } kjit_type_kind;
 
 /** kjit_dtype::flags */

@@ -75,6 +75,8 @@ KJIT_API kjit_direction kjit_param_direction(const kjit_param *param);
 #define KJIT_PARAM_OPTIONAL 32u
 /** It is an integer of a stride, and of no shape. */
 #define KJIT_PARAM_STRIDE 64u
+/** It points to OpenCL local memory, and takes a KJIT_ARG_LOCAL. */
+#define KJIT_PARAM_LOCAL 128u
 
 KJIT_API uint32_t kjit_param_flags(const kjit_param *param);
 /** The number of its extents: 2 for `double a[n][4]`. */

@@ -15,7 +15,7 @@ typedef struct kjit_device_info {
   size_t struct_size;
   const char *name;        /**< The spelling for a compile: "cuda:0". */
   const char *description; /**< "NVIDIA H200" */
-  const char *arch;        /**< "znver3", "sm_90" */
+  const char *arch;        /**< "znver3", "sm_90", "OpenCL 3.0" */
 } kjit_device_info;
 
 /** Counts the devices present. This starts every driver that is installed. */
@@ -59,15 +59,18 @@ typedef enum kjit_output {
   KJIT_OUTPUT_CALLABLE = 0,
   KJIT_OUTPUT_SIGNATURES = 1, /**< Needs no device. */
   KJIT_OUTPUT_IR = 2,         /**< Optimised LLVM IR. */
-  KJIT_OUTPUT_ASM = 3,        /**< The device's assembly. */
+  KJIT_OUTPUT_ASM = 3,        /**< The device's assembly; not for OpenCL. */
   KJIT_OUTPUT_PTX = 4         /**< The same, but only for CUDA. */
 } kjit_output;
 
 typedef struct kjit_compile_options {
   size_t struct_size;
-  /** "cpu" or "cuda[:N]". NULL for the language's own device. */
+  /**
+   * "cpu", "cuda[:N]" or "opencl[:PLATFORM[:DEVICE]]". NULL for the language's
+   * own device.
+   */
   const char *device;
-  /** "c", "c++" or "cuda". NULL to go by extension, then by device. */
+  /** "c", "c++", "cuda" or "opencl". NULL to go by extension, then device. */
   const char *lang;
   /** A GPU architecture such as "sm_90". NULL for the device's. */
   const char *arch;
@@ -81,8 +84,8 @@ typedef struct kjit_compile_options {
   /**
    * The functions to compile, with what they reach. These may be static or
    * inline, an overload (`f(int)`) or a template instance (`sum<float, 4>`).
-   * With none, every `__global__` function, or in C and C++ every non-static
-   * function that the sources define.
+   * With none, every `__global__` or `__kernel` function, or in C and C++ every
+   * non-static function that the sources define.
    */
   const char *const *kernels;
   size_t num_kernels;
@@ -101,6 +104,11 @@ typedef struct kjit_compile_options {
   /** A later one overrides an earlier one, clause by clause. */
   const kjit_contract *contracts;
   size_t num_contracts;
+  /**
+   * In place of `device`: the very context to load the module in. An OpenCL
+   * module is then tied to it, and is not built for the contexts of its calls.
+   */
+  kjit_device *context;
 } kjit_compile_options;
 
 /**

@@ -17,7 +17,7 @@ typedef enum kjit_address_space {
   KJIT_SPACE_GENERIC = 0,
   KJIT_SPACE_GLOBAL = 1,
   KJIT_SPACE_CONSTANT = 2,
-  KJIT_SPACE_SHARED = 3
+  KJIT_SPACE_SHARED = 3 /**< OpenCL's `local`. */
 } kjit_address_space;
 
 /** kjit_type_qualifiers() */
@@ -37,6 +37,7 @@ KJIT_API const char *kjit_type_name(const kjit_type *type);
 KJIT_API size_t kjit_type_size(const kjit_type *type);
 KJIT_API size_t kjit_type_align(const kjit_type *type);
 KJIT_API uint32_t kjit_type_qualifiers(const kjit_type *type);
+/** Where a value of the type is. For a pointer, ask its element. */
 KJIT_API kjit_address_space kjit_type_address_space(const kjit_type *type);
 /**
  * What a pointer points to; the element of an array, vector or complex number;
