@@ -55,6 +55,9 @@ install(FILES ${PROJECT_BINARY_DIR}/kjit.pc
 if(KJIT_BUILD_TESTS)
   # The tests that reach kjit as its users do.
   set(programs ConformanceTests CUDAConformanceTests KjitRunTests)
+  if(TARGET OpenCLConformanceTests)
+    list(APPEND programs OpenCLConformanceTests)
+  endif()
   add_custom_target(packed-tests)
   add_dependencies(packed-tests ${programs})
   kjit_install_programs(${programs} OPTIONS COMPONENT tests EXCLUDE_FROM_ALL)

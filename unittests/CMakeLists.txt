@@ -11,6 +11,13 @@ function(kjit_add_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+# PoCL keeps what it builds, by default in the home folder. ctest runs this
+# script before any test, and every test inherits its environment.
+set(environment ${CMAKE_CURRENT_BINARY_DIR}/Environment.cmake)
+file(CONFIGURE OUTPUT ${environment} @ONLY CONTENT
+     "set(ENV{POCL_CACHE_DIR} [[@PROJECT_BINARY_DIR@/pocl-cache]])\n")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${environment})
+
 # The CUDA back end without a GPU, for the tests of what lies under the API.
 add_library(kjitSimulatedCUDA STATIC
   Support/SimulatedCUDA.cpp

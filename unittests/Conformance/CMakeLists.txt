@@ -26,3 +26,4 @@ set_target_properties(ConformanceTests PROPERTIES
 
 add_subdirectory(Calls)
 add_subdirectory(CUDA)
+add_subdirectory(OpenCL)

@@ -41,6 +41,12 @@ Strings kernelNames(const Module &M) {
   return Names;
 }
 
+void skipTest(const std::string &Reason) {
+  [&] { GTEST_SKIP() << Reason; }();
+  throw testing::AssertionException(
+      {testing::TestPartResult::kSkip, __FILE__, __LINE__, Reason.c_str()});
+}
+
 Error errorOf(const Action &Fails) {
   try {
     Fails();

@@ -34,6 +34,16 @@ int runF(const Module &M);
 
 Strings kernelNames(const Module &M);
 
+/// Joins strings and numbers.
+template <class... Ts> std::string cat(const Ts &...Parts) {
+  std::ostringstream Text;
+  (Text << ... << Parts);
+  return Text.str();
+}
+
+/// Ends the test as skipped. GTEST_SKIP only returns from one function.
+[[noreturn]] void skipTest(const std::string &Reason);
+
 /// What \p Fails throws; an Error with KJIT_OK if it throws nothing.
 Error errorOf(const Action &Fails);
 

@@ -9,13 +9,6 @@
 namespace kjit::test {
 namespace {
 
-/// GTEST_SKIP only returns from the function that it is in.
-[[noreturn]] void skipTest(const std::string &Reason) {
-  [&] { GTEST_SKIP() << Reason; }();
-  throw testing::AssertionException(
-      {testing::TestPartResult::kSkip, __FILE__, __LINE__, Reason.c_str()});
-}
-
 /// Not by kjit's own search, whose failure would then skip the tests for it.
 std::string findPtxas() {
   const char *Home = std::getenv("CUDA_HOME");

@@ -54,13 +54,6 @@ private:
   std::vector<Case> Cases;
 };
 
-/// Joins strings and numbers.
-template <class... Ts> std::string cat(const Ts &...Parts) {
-  std::ostringstream Text;
-  (Text << ... << Parts);
-  return Text.str();
-}
-
 } // namespace kjit::test
 
 #endif // KJIT_UNITTESTS_CONFORMANCE_CUDA_CUDAHARNESS_H

@@ -1,0 +1,13 @@
+# These tests make OpenCL objects of their own, as kjit's callers do.
+find_package(OpenCL)
+if(NOT OpenCL_FOUND)
+  return()
+endif()
+
+kjit_add_test(OpenCLConformanceTests
+  ../Harness.cpp
+  OpenCLHarness.cpp
+  USES kjit::kjit OpenCL::OpenCL)
+set_target_properties(OpenCLConformanceTests PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "$ORIGIN/../lib")
