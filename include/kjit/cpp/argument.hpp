@@ -4,6 +4,7 @@
 
 #include "kjit/c/argument.h"
 #include "kjit/cpp/dtype.hpp"
+#include "kjit/cpp/loan.hpp"
 
 #include <functional>
 #include <iterator>
@@ -36,6 +37,9 @@ template <class T> Named<T> arg(const char *name, T &&value) {
 inline constexpr struct Omitted {
 } omitted;
 
+/// OpenCL local memory of \p count elements, or bytes for `local void *`.
+inline kjit_arg local(size_t count) { return kjit_arg_local(count); }
+
 namespace detail {
 
 struct Name {
@@ -52,6 +56,17 @@ template <class T> inline constexpr bool isNamed<Named<T>> = true;
 template <class T> constexpr bool isReferenceWrapper = false;
 template <class T>
 inline constexpr bool isReferenceWrapper<std::reference_wrapper<T>> = true;
+
+/// Whether a \p T, or what it names or refers to, has a Lender.
+template <class T> constexpr bool needsLoan() {
+  using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
+  if constexpr (isNamed<Plain>)
+    return needsLoan<decltype(Plain::value)>();
+  else if constexpr (isReferenceWrapper<Plain>)
+    return needsLoan<typename Plain::type>();
+  else
+    return hasLender<T>;
+}
 
 template <class T, class = void> constexpr bool hasAsArg = false;
 template <class T>
@@ -100,6 +115,8 @@ constexpr detail::Name operator""_a(const char *text, size_t) { return {text}; }
 /// pass as they are. Numbers, enums, vectors and plain structs pass by value.
 template <class T> kjit_arg toArg(T &&value) {
   using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
+  static_assert(!detail::needsLoan<T>(),
+                "its kjit_arg points to a kjit::Loan: keep one, and pass that");
   if constexpr (std::is_same_v<Plain, kjit_arg>) {
     return value;
   } else if constexpr (detail::isNamed<Plain>) {
@@ -144,7 +161,49 @@ template <class T> kjit_arg toArg(T &&value) {
   }
 }
 
-/// The rows of a `T **`. It refers to the elements of containers and views.
+/// The same for any argument of a call. If it has a Lender, the result refers
+/// to \p room.
+template <class T> kjit_arg toArg(T &&value, [[maybe_unused]] Loan &room) {
+  using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
+  if constexpr (!detail::needsLoan<T>())
+    return toArg(value);
+  else if constexpr (detail::isNamed<Plain>)
+    return kjit_arg_named(value.name, toArg(value.value, room));
+  else if constexpr (detail::isReferenceWrapper<Plain>)
+    return toArg(value.get(), room);
+  else
+    return (room = Loan(value)).asArg();
+}
+
+namespace detail {
+
+/// The arguments of one call, with the Loans that they point to.
+template <class... Args> class ArgList {
+public:
+  explicit ArgList(Args &...args) : list_{describe(args)...} {}
+  ArgList(const ArgList &) = delete;
+  ArgList &operator=(const ArgList &) = delete;
+
+  const kjit_arg *data() const { return list_.data(); }
+  size_t size() const { return list_.size(); }
+
+private:
+  template <class T> kjit_arg describe(T &value) {
+    if constexpr (needsLoan<T>())
+      return toArg(value, loans_[numLoans_++]);
+    else
+      return toArg(value);
+  }
+
+  std::array<Loan, (size_t{needsLoan<Args>()} + ... + 0)> loans_;
+  size_t numLoans_ = 0;
+  std::array<kjit_arg, sizeof...(Args)> list_;
+};
+
+} // namespace detail
+
+/// The rows of a `T **`. It refers to the elements of containers and views, and
+/// to objects that have a Lender.
 class List {
 public:
   /// `List::of(first, second, nullptr)`
@@ -154,6 +213,10 @@ public:
           !detail::isContiguous<std::remove_reference_t<Rows>>) &&
          ...),
         "a List does not own a container: use Array::adopt");
+    static_assert(((std::is_lvalue_reference_v<Rows> ||
+                    std::is_pointer_v<Rows> || !detail::hasLender<Rows>) &&
+                   ...),
+                  "a List does not own an object that has a Lender");
     List list;
     (list.add(rows), ...);
     return list;
@@ -169,7 +232,11 @@ public:
 
   template <class Row> void add(Row &row) {
     using Plain = std::remove_cv_t<Row>;
-    if constexpr (detail::hasAsArg<Plain>) {
+    if constexpr (detail::needsLoan<Row>()) {
+      auto loan = std::make_shared<Loan>();
+      rows_.push_back(toArg(row, *loan));
+      kept_.push_back(std::move(loan));
+    } else if constexpr (detail::hasAsArg<Plain>) {
       auto copy = std::make_shared<Plain>(row);
       rows_.push_back(copy->asArg());
       kept_.push_back(std::move(copy));

@@ -10,19 +10,26 @@
 
 namespace kjit {
 
-/// The host, or a context on a GPU; see Session::device(). Where a device is
-/// optional, a null one means the host.
+class Queue;
+
+/// The host, or a context of CUDA or OpenCL; see Session::device(). Where a
+/// device is optional, a null one means the host.
 class Device : public detail::Handle<kjit_device, kjit_device_retain,
                                      kjit_device_release> {
 public:
   using Handle::Handle;
 
-  /// "cpu", "cuda:1"
+  /// "cpu", "cuda:1", "opencl:0:1"
   std::string_view name() const { return kjit_device_name(handle()); }
+  /// Its `CUcontext` or `cl_context`; null for the CPU.
+  void *native() const { return kjit_device_native(handle()); }
+  /// Where work goes that names no queue.
+  Queue queue() const;
   /// Gives the memory that its pool keeps unused back to the system.
   void trim() const { check(kjit_device_trim(handle())); }
 
-  /// Whether they share queues and memory.
+  /// Whether they share memory and a default queue. OpenCL devices that differ
+  /// in their queue alone still share memory, and have the same native().
   friend bool operator==(const Device &a, const Device &b) noexcept {
     return a.handle() == b.handle();
   }
@@ -37,14 +44,14 @@ class Event
 public:
   using Handle::Handle;
 
-  /// The caller's `CUevent`, which must outlive the result.
+  /// The caller's `CUevent`, which must outlive the result, or `cl_event`.
   static Event wrap(const Device &device, void *native) {
     kjit_event *wrapped = nullptr;
     check(kjit_event_wrap(device.handle(), native, &wrapped));
     return Event(wrapped);
   }
 
-  /// Its `CUevent`; null on the CPU.
+  /// Its `CUevent` or `cl_event`; null on the CPU.
   void *native() const { return kjit_event_native(handle()); }
 
   /// Waits for it, and throws if the work before it faulted.
@@ -79,8 +86,8 @@ public:
   Queue() = default;
   explicit Queue(const Device &device) : Handle(create(device)) {}
 
-  /// The caller's `CUstream`, which must outlive the result and its copies.
-  /// Null is the device's default queue.
+  /// The caller's `CUstream`, which must outlive the result and its copies, or
+  /// `cl_command_queue`. Null is the device's default queue.
   static Queue wrap(const Device &device, void *stream) {
     kjit_queue *wrapped = nullptr;
     check(kjit_queue_wrap(device.handle(), stream, &wrapped));
@@ -90,7 +97,7 @@ public:
   Device device() const {
     return detail::share<Device>(kjit_queue_device(handle()));
   }
-  /// Its `CUstream`.
+  /// Its `CUstream` or `cl_command_queue`.
   void *native() const { return kjit_queue_native(handle()); }
 
   /// Waits for all its work, and throws if that faulted.
@@ -115,6 +122,10 @@ private:
     return queue;
   }
 };
+
+inline Queue Device::queue() const {
+  return detail::share<Queue>(kjit_device_queue(handle()));
+}
 
 } // namespace kjit
 

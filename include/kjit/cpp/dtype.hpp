@@ -156,10 +156,33 @@ template <class T>
 inline constexpr auto scalarsOf =
     probe<T>(std::make_index_sequence<probeCount<T>>());
 
+// OpenCL's cl_float4 and its kin are unions, aligned to their size, that have
+// their lanes in an array `s`.
+template <class T, class = void> constexpr size_t openCLLanes = 0;
+template <class T>
+inline constexpr size_t openCLLanes<
+    T, std::enable_if_t<std::is_union_v<T> && sizeof(T::s) == alignof(T) &&
+                        sizeof(T) == alignof(T) &&
+                        std::rank_v<decltype(T::s)> == 1>> =
+    std::extent_v<decltype(T::s)>;
+
+template <class T, size_t> using Repeated = T;
+
+template <class T, size_t... Lanes>
+constexpr kjit_dtype openCLVectorDType(std::index_sequence<Lanes...>) {
+  using Lane = std::remove_extent_t<decltype(T::s)>;
+  // cl_half4 cannot be told from cl_ushort4.
+  return makeDType(KJIT_TYPE_UNION, sizeof(T),
+                   partsOf<Repeated<Lane, Lanes>...>.data(),
+                   std::is_same_v<Lane, uint16_t> ? 0 : sizeof...(Lanes));
+}
+
 template <class T> constexpr kjit_dtype classDType() {
   if constexpr (!std::is_trivially_copy_constructible_v<T> ||
                 !std::is_trivially_destructible_v<T>)
     return makeDType(KJIT_TYPE_OPAQUE, sizeof(T));
+  else if constexpr (openCLLanes<T> >= 2 && openCLLanes<T> <= 16)
+    return openCLVectorDType<T>(std::make_index_sequence<openCLLanes<T>>());
   else if constexpr (std::is_union_v<T>)
     return makeDType(KJIT_TYPE_UNION, sizeof(T));
   else if constexpr (std::is_aggregate_v<T> &&

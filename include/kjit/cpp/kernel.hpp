@@ -7,6 +7,8 @@
 #include "kjit/cpp/result.hpp"
 #include "kjit/cpp/type.hpp"
 
+#include <forward_list>
+
 namespace kjit {
 
 namespace detail {
@@ -54,15 +56,35 @@ template <class T> decltype(auto) keepAlive(T &&value) {
   }
 }
 
-template <class T> kjit_arg toBoundArg(T &&value, std::vector<Array> &kept) {
+using Owners = std::vector<std::shared_ptr<const void>>;
+
+/// What the arguments of bind() point to.
+struct Kept {
+  /// Until the C kernel has its own references and copies.
+  std::vector<Array> arrays;
+  std::forward_list<Loan> loans;
+  /// For as long as the Kernel lives.
+  Owners owners;
+};
+
+template <class T> kjit_arg toBoundArg(T &&value, Kept &kept) {
   if constexpr (isNamed<std::decay_t<T>>) {
     using Inner = decltype(value.value);
     return kjit_arg_named(value.name,
                           toBoundArg(static_cast<Inner>(value.value), kept));
+  } else if constexpr (hasLender<T> && !std::is_pointer_v<std::decay_t<T>>) {
+    static_assert(!std::is_lvalue_reference_v<T>,
+                  "bind keeps an object that has a Lender alive: move it in; "
+                  "to lend one, use std::ref");
+    auto object = std::make_shared<T>(std::forward<T>(value));
+    kept.owners.push_back(object);
+    return toArg(*object, kept.loans.emplace_front());
+  } else if constexpr (needsLoan<T>()) {
+    return toArg(value, kept.loans.emplace_front());
   } else if constexpr (std::is_same_v<decltype(keepAlive(
                                           std::forward<T>(value))),
                                       Array>) {
-    return kept.emplace_back(keepAlive(std::forward<T>(value))).asArg();
+    return kept.arrays.emplace_back(keepAlive(std::forward<T>(value))).asArg();
   } else {
     return toArg(value);
   }
@@ -108,19 +130,19 @@ public:
   Kernel withContract(const std::string &text) const {
     kjit_kernel *made = nullptr;
     check(kjit_kernel_with_contract(handle(), text.c_str(), &made));
-    return derive(made, nullptr);
+    return derive(made);
   }
 
   /// Checks the arguments, as toArg() describes them, and runs the kernel.
   template <class... Args> Value operator()(Args &&...args) const {
-    const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
+    const detail::ArgList<Args...> list(args...);
     return apply(list.data(), list.size());
   }
 
   /// The same for a caller who knows that the kernel returns an \p R. With
   /// `void`, any return value is dropped.
   template <class R = void, class... Args> R call(Args &&...args) const {
-    const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
+    const detail::ArgList<Args...> list(args...);
     auto run = [&](const kjit_dtype *type, void *result) {
       return kjit_kernel_call(handle(), list.data(), list.size(), nullptr, type,
                               result);
@@ -134,14 +156,14 @@ public:
   /// The same with a geometry, a queue or the like.
   template <class... Args>
   void launch(const Launch &how, Args &&...args) const {
-    const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
+    const detail::ArgList<Args...> list(args...);
     detail::checkCall(kjit_kernel_call(handle(), list.data(), list.size(),
                                        how.handle(), nullptr, nullptr));
   }
 
   /// Calls it, allocates the outputs that are left out, and gives them all.
   template <class... Args> Result run(const Launch &how, Args &&...args) const {
-    const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
+    const detail::ArgList<Args...> list(args...);
     return runList(list.data(), list.size(), how);
   }
   template <class... Args, detail::IfNoLaunch<Args...> = 0>
@@ -152,7 +174,7 @@ public:
   /// Works out what run() would do, and does none of it.
   template <class... Args>
   Plan explain(const Launch &how, Args &&...args) const {
-    const std::array<kjit_arg, sizeof...(Args)> list = {toArg(args)...};
+    const detail::ArgList<Args...> list(args...);
     return explainList(list.data(), list.size(), how);
   }
   template <class... Args, detail::IfNoLaunch<Args...> = 0>
@@ -161,13 +183,14 @@ public:
   }
 
   /// A kernel that remembers these; see kjit_kernel_bind(). It keeps an Array,
-  /// a shared_ptr to a container, or a container that is moved in, alive.
+  /// a shared_ptr to a container, and a container or an object with a Lender
+  /// that is moved in, alive.
   template <class... Args>
   Kernel bind(const Launch &how, Args &&...args) const {
-    std::vector<Array> kept;
+    detail::Kept kept;
     const std::array<kjit_arg, sizeof...(Args)> list = {
         detail::toBoundArg(std::forward<Args>(args), kept)...};
-    return bindList(list.data(), list.size(), how);
+    return bindKeeping(list.data(), list.size(), how, std::move(kept.owners));
   }
   template <class... Args, detail::IfNoLaunch<Args...> = 0>
   Kernel bind(Args &&...args) const {
@@ -202,9 +225,7 @@ public:
 
   Kernel bindList(const kjit_arg *args, size_t count,
                   const Launch &how = {}) const {
-    kjit_kernel *made = nullptr;
-    check(kjit_kernel_bind(handle(), args, count, how.handle(), &made));
-    return derive(made, how.allocator_);
+    return bindKeeping(args, count, how, {});
   }
 
   /// Checks that a CPU kernel is an \p F, and returns it as a plain pointer,
@@ -228,15 +249,30 @@ public:
   }
 
 private:
-  Kernel derive(kjit_kernel *made,
-                const std::shared_ptr<Allocator> &bound) const {
-    Kernel result(made);
-    result.allocator_ = bound ? bound : allocator_;
+  Kernel bindKeeping(const kjit_arg *args, size_t count, const Launch &how,
+                     detail::Owners owners) const {
+    kjit_kernel *made = nullptr;
+    check(kjit_kernel_bind(handle(), args, count, how.handle(), &made));
+    Kernel result = derive(made);
+    if (how.allocator_)
+      result.allocator_ = how.allocator_;
+    if (!owners.empty()) {
+      owners.push_back(lenders_);
+      result.lenders_ = std::make_shared<detail::Owners>(std::move(owners));
+    }
     return result;
   }
 
-  /// That of a bound launch, which the C object only points to.
+  Kernel derive(kjit_kernel *made) const {
+    Kernel result(made);
+    result.allocator_ = allocator_;
+    result.lenders_ = lenders_;
+    return result;
+  }
+
+  // What is bound, and the C object only points to.
   std::shared_ptr<Allocator> allocator_;
+  std::shared_ptr<const detail::Owners> lenders_;
 };
 
 } // namespace kjit

@@ -128,7 +128,7 @@ public:
     return found.value.i64;
   }
 
-  /// With `grid`, `block` and `shared` set.
+  /// See kjit_plan_geometry().
   kjit_launch geometry() const {
     kjit_launch chosen{};
     chosen.struct_size = sizeof chosen;

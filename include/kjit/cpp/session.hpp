@@ -46,6 +46,8 @@ struct CompileOptions {
   /// For every kernel that it fits. `contracts` override it.
   std::string contract;
   std::vector<Contract> contracts;
+  /// In place of `device`: the very context to load the module in.
+  Device context;
 };
 
 /// See kjit_device_info.
@@ -109,7 +111,8 @@ public:
     return result;
   }
 
-  /// Opens "cpu" or "cuda[:N]". See kjit_session_open_device().
+  /// Opens "cpu", "cuda[:N]" or "opencl[:P[:D]]". See
+  /// kjit_session_open_device().
   Device device(const std::string &name) const {
     kjit_device *opened = nullptr;
     check(kjit_session_open_device(handle(), name.c_str(), &opened));
@@ -147,7 +150,8 @@ private:
         constants.data(), constants.size(),
         symbols.data(),   symbols.size(),
         imports.data(),   imports.size(),
-        contracts.data(), contracts.size()};
+        contracts.data(), contracts.size(),
+        options.context.handle()};
     // clang-format on
     kjit_module *module = nullptr;
     check(kjit_compile(handle(), sources, count, &c, &module));
