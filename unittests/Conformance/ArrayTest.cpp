@@ -254,7 +254,7 @@ TEST_P(ArrayTest, HostMemoryIsNeverTakenForAGPUs) {
     return;
   EXPECT_ERROR(Array::borrow(View(Host), On), Bad, Why);
   EXPECT_ERROR(Array::from(Host).copyFrom(Host, Queue(On)), Bad,
-               "from cpu to cpu on a queue of cuda");
+               "from cpu to cpu on a queue of " + deviceName());
   const Array Source = counting(4);
   EXPECT_EQ(Array::from(Source.view<int>().reversed(), On).toVector<int>(),
             Ints({3, 2, 1, 0}));

@@ -5,6 +5,7 @@ kjit_add_test(ConformanceTests
   DLPackTest.cpp
   ContractTest.cpp
   DeviceTest.cpp
+  Dialect.cpp
   FrontendTest.cpp
   Harness.cpp
   HostileInputTest.cpp

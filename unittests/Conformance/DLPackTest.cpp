@@ -42,6 +42,19 @@ template <class Managed> auto owned(Managed *M) {
 
 class DLPackTest : public EachDevice {
 protected:
+  /// kDLCPU, kDLCUDA or kDLOpenCL.
+  static int32_t deviceType() { return isCPU() ? 1 : isOpenCL() ? 4 : 2; }
+
+  /// The `data` and `byte_offset` of \p A. OpenCL's `data` is a cl_mem.
+  static std::pair<void *, uint64_t> placeOf(const Array &A) {
+    if (!isOpenCL())
+      return {A.data<void>(), 0};
+    void *Buffer = nullptr;
+    size_t Offset = 0;
+    check(kjit_opencl_buffer(A.handle(), &Buffer, &Offset));
+    return {Buffer, Offset};
+  }
+
   /// A tensor over the ints from 0 to 11, whose deleter counts its calls.
   template <class Managed = DLManagedTensorVersioned>
   Managed tensor(const Shape &Sizes, const Shape &Strides = {}) {
@@ -52,8 +65,8 @@ protected:
     Managed M;
     M.Manager = &Deletions;
     M.Deleter = [](Managed *Self) { ++*static_cast<int *>(Self->Manager); };
-    M.Tensor.Data = Memory.data<int>();
-    M.Tensor.DeviceType = isCPU() ? 1 : 2;
+    std::tie(M.Tensor.Data, M.Tensor.ByteOffset) = placeOf(Memory);
+    M.Tensor.DeviceType = deviceType();
     M.Tensor.Rank = Sizes.size();
     M.Tensor.Sizes = Sizes.size() ? Extents.data() : nullptr;
     M.Tensor.Strides = Strides.size() ? Steps.data() : nullptr;
@@ -88,7 +101,7 @@ TEST_P(DLPackTest, ImportsLayouts) {
   EXPECT_EQ(valuesOf(tensor({1, 2}, {INT64_MAX, 3})), Ints({0, 3}));
 
   auto M = tensor(3, -5);
-  M.Tensor.ByteOffset = 44;
+  M.Tensor.ByteOffset += 44;
   M.Deleter = nullptr;
   EXPECT_EQ(valuesOf(M), Ints({11, 6, 1}));
 
@@ -100,7 +113,7 @@ TEST_P(DLPackTest, ImportsLayouts) {
 
 TEST_P(DLPackTest, ImportsCuPysNegativeStrides) {
   auto M = tensor(3, uint64_t(-8) / 4);
-  M.Tensor.ByteOffset = 16;
+  M.Tensor.ByteOffset += 16;
   if (isCPU())
     EXPECT_ERROR(valuesOf(M), Bad, "larger than any memory");
   else
@@ -114,6 +127,8 @@ TEST_P(DLPackTest, ImportsFlagsAndDevices) {
   M.Flags = 1;
   EXPECT_TRUE(imported(M, &Array::isReadOnly));
   EXPECT_EQ(imported(M, &Array::isOnDevice), !isCPU());
+  if (isOpenCL())
+    return;
   // Pinned and managed memory.
   M.Tensor.DeviceType = isCPU() ? 3 : 13;
   EXPECT_EQ(imported(M, &Array::isOnDevice), !isCPU());
@@ -168,7 +183,8 @@ TEST_P(DLPackTest, ARefusedTensorStaysTheCallers) {
     T.DeviceType = 2;
     T.DeviceId = 999;
   });
-  if (!isCPU())
+  // Nothing can tell whether an address is that of a cl_mem.
+  if (!isCPU() && !isOpenCL())
     Expect(Bad, "cannot reach", [&](auto &, DLTensor &T) { T.Data = this; });
   EXPECT_EQ(Deletions, 0);
 }
@@ -187,8 +203,11 @@ TEST_P(DLPackTest, ExportDescribesTheView) {
   const DLTensor &T = M->Tensor;
   EXPECT_EQ(M->Major, 1u);
   EXPECT_EQ(M->Flags, 0u);
-  EXPECT_EQ(static_cast<char *>(T.Data) + T.ByteOffset, A.data<void>());
-  EXPECT_EQ(T.DeviceType, isCPU() ? 1 : 2);
+  if (isOpenCL())
+    EXPECT_EQ(std::pair(T.Data, T.ByteOffset), placeOf(A));
+  else
+    EXPECT_EQ(static_cast<char *>(T.Data) + T.ByteOffset, A.data<void>());
+  EXPECT_EQ(T.DeviceType, deviceType());
   EXPECT_EQ(T.DeviceId, 0);
   EXPECT_EQ(Shape(std::span(T.Sizes, T.Rank)), Shape(4, 3));
   EXPECT_EQ(Shape(std::span(T.Strides, T.Rank)), Shape(-1, 4));
@@ -222,7 +241,8 @@ TEST_P(DLPackTest, ExportRefusesWhatDLPackCannotSay) {
   check(kjit_array_view(A.handle(), 0, 1, &Extent, &Stride, &Odd));
   EXPECT_ERROR(Array(Odd).toDLPack(), Bad, "(6)", "multiples of 4");
   if (!isCPU()) {
-    EXPECT_ERROR(A.to({}).toDLPack(Queue(On)), Bad, "on cpu", "queue on cuda");
+    EXPECT_ERROR(A.to({}).toDLPack(Queue(On)), Bad, "on cpu",
+                 "queue on " + deviceName());
   }
 }
 

@@ -1,6 +1,6 @@
 //===- DeviceTest.cpp - What holds on every device ------------------------===//
 
-#include "Conformance/Harness.h"
+#include "Conformance/Dialect.h"
 
 #include <cmath>
 #include <limits>
@@ -13,42 +13,14 @@ using namespace kjit::test;
 
 namespace {
 
-/// A language on a device. Test sources are in the subset that the languages
-/// share, and run as one thread.
-struct Target {
-  const char *Name;
-  const char *Device;
-  const char *Lang;
-  /// Defines KERNEL, GLOBAL and the vector type Float4.
-  const char *Preamble;
-};
-
-std::ostream &operator<<(std::ostream &OS, const Target &T) {
-  return OS << T.Name;
-}
-
-constexpr const char *CPUPreamble = R"(
-#include <stdbool.h>
-#define KERNEL
-#define GLOBAL
-typedef float Float4 __attribute__((ext_vector_type(4)));
-)";
-
-constexpr const char *CUDAPreamble = R"(
-#define KERNEL __global__
-#define GLOBAL __device__
-typedef float4 Float4;
-)";
-
-constexpr Target Targets[] = {{"CPU_C", "cpu", "c", CPUPreamble},
-                              {"CPU_CXX", "cpu", "c++", CPUPreamble},
-                              {"CUDA", "cuda", "cuda", CUDAPreamble}};
-
 constexpr const char *Saxpy = R"(
-KERNEL void saxpy(int n, float a, const float *x, float *y) {
+KERNEL void saxpy(int n, float a, const GLOBAL float *x, GLOBAL float *y) {
   for (int i = 0; i < n; ++i)
     y[i] += a * x[i];
 })";
+
+/// OpenCL/ParameterTest.cpp has the refusal.
+constexpr const char *ModuleVariables = "variables that the host can reach";
 
 using Floats = std::vector<float>;
 using Ints = std::vector<int>;
@@ -60,19 +32,18 @@ struct Point {
   float Weight;
 };
 
-/// Tests that need the target's language, but not its device.
-class TargetTest : public testing::TestWithParam<Target> {
+/// Tests that need the language, but not its device.
+class TargetTest : public testing::TestWithParam<Dialect> {
 protected:
+  static const Dialect &dialect() { return GetParam(); }
   static CompileOptions options(Strings Flags = {}) {
-    CompileOptions Options = optionsFor(GetParam().Lang, std::move(Flags));
-    Options.device = GetParam().Device;
-    return Options;
+    return dialect().options(std::move(Flags));
   }
 
   static Module compile(const std::string &Source,
                         const CompileOptions &Options = options(),
                         const Session &Jit = session()) {
-    return Jit.compile(GetParam().Preamble + Source, Options);
+    return dialect().compile(Source, Options, Jit);
   }
 
   static Module describe(const std::string &Source) {
@@ -82,18 +53,12 @@ protected:
   }
 };
 
+/// Its kernels run as one thread.
 class DeviceTest : public TargetTest {
 protected:
-  void SetUp() override {
-    for (const DeviceInfo &Info : session().devices())
-      if (Info.name.starts_with(GetParam().Device))
-        return;
-    const Error Absent = errorOf([] { compile(Saxpy); });
-    ASSERT_EQ(Absent.status(), KJIT_ERROR_DEVICE) << Absent.what();
-    GTEST_SKIP() << Absent.what();
-  }
+  void SetUp() override { dialect().open(); }
 
-  static bool isCPU() { return std::string_view(GetParam().Device) == "cpu"; }
+  static bool isCPU() { return dialect().isCPU(); }
   static Launch oneThread() {
     return isCPU() ? Launch() : Launch().grid(1).block(1);
   }
@@ -106,7 +71,7 @@ protected:
   static Kernel echo(const std::string &TypeName,
                      const std::string &Declarations = "") {
     return compile(Declarations + "\nKERNEL void echo(" + TypeName +
-                   " value, " + TypeName + " *out) { *out = value; }")
+                   " value, GLOBAL " + TypeName + " *out) { *out = value; }")
         .kernel("echo");
   }
 
@@ -130,19 +95,21 @@ protected:
   static void expectRefusals(const std::string &TypeName, const kjit_arg &Good,
                              const std::vector<kjit_arg> &Bad) {
     SCOPED_TRACE(TypeName);
-    const Module M = compile(R"(
+    const Kernel K =
+        compile(cat(R"(
       typedef struct { int id; float weight; } Point;
-      GLOBAL int calls;
-      KERNEL void probe(int first, )" +
-                             TypeName + " subject) { ++calls; }");
-    const Kernel K = M.kernel("probe");
+      KERNEL void probe(GLOBAL int *calls, )",
+                    TypeName.find('*') != std::string::npos ? "GLOBAL " : "",
+                    TypeName, " subject) { ++*calls; }"))
+            .kernel("probe");
+    Ints Calls(1);
     for (size_t I = 0; I != Bad.size(); ++I)
-      EXPECT_ERROR(run(K, 1, Bad[I]), KJIT_ERROR_ARGUMENT, "'subject'",
+      EXPECT_ERROR(run(K, Calls, Bad[I]), KJIT_ERROR_ARGUMENT, "'subject'",
                    std::string(K.signature()))
           << "bad argument " << I;
-    EXPECT_EQ(M.global("calls").get<int>(), 0);
-    run(K, 1, Good);
-    EXPECT_EQ(M.global("calls").get<int>(), 1);
+    EXPECT_EQ(Calls[0], 0);
+    run(K, Calls, Good);
+    EXPECT_EQ(Calls[0], 1);
   }
 };
 
@@ -152,7 +119,8 @@ TEST_P(TargetTest, SignatureIsReadFromTheSource) {
   const Kernel K = describe(Saxpy).kernel("saxpy");
   EXPECT_EQ(K.name(), "saxpy");
   EXPECT_EQ(K.signature(),
-            "void saxpy(int n, float a, const float *x, float *y)");
+            dialect().printed("void saxpy(int n, float a, const GLOBAL float "
+                              "*x, GLOBAL float *y)"));
   EXPECT_EQ(K.returnType().kind(), KJIT_TYPE_VOID);
 
   const std::vector<Param> P = K.params();
@@ -160,7 +128,7 @@ TEST_P(TargetTest, SignatureIsReadFromTheSource) {
   EXPECT_EQ(P[0].name(), "n");
   EXPECT_EQ(P[0].type().kind(), KJIT_TYPE_INT);
   EXPECT_EQ(P[0].direction(), KJIT_DIRECTION_NONE);
-  EXPECT_EQ(P[2].type().name(), "const float *");
+  EXPECT_EQ(P[2].type().name(), dialect().printed("const GLOBAL float *"));
   EXPECT_EQ(P[2].direction(), KJIT_DIRECTION_IN);
   EXPECT_EQ(P[3].direction(), KJIT_DIRECTION_INOUT);
 }
@@ -169,7 +137,7 @@ TEST_P(TargetTest, KernelsComeInSourceOrder) {
   const Module M = describe(R"(
     KERNEL void declared(void);
     KERNEL void zulu(void) {}
-    static GLOBAL void helper(void) {}
+    static DEVICE void helper(void) {}
     KERNEL void alpha(void) { helper(); })");
   EXPECT_EQ(kernelNames(M), (Strings{"zulu", "alpha"}));
   EXPECT_EQ(M.device(), GetParam().Device);
@@ -177,23 +145,27 @@ TEST_P(TargetTest, KernelsComeInSourceOrder) {
 }
 
 TEST_P(TargetTest, ModuleOfSignaturesDoesNotRun) {
-  const Module M = describe("GLOBAL int g; KERNEL void k(void) {}");
-  EXPECT_ERROR(M.kernel("k")(), KJIT_ERROR_USAGE);
-  EXPECT_ERROR(M.kernel("k").address(), KJIT_ERROR_USAGE);
+  const Kernel K = describe("KERNEL void k(void) {}").kernel("k");
+  EXPECT_ERROR(K(), KJIT_ERROR_USAGE);
+  EXPECT_ERROR(K.address(), KJIT_ERROR_USAGE);
+}
+
+TEST_P(TargetTest, ModuleOfSignaturesHoldsNoValues) {
+  dialect().needs(ModuleVariables);
+  const Module M = describe("DEVICE int g; KERNEL void k(void) {}");
   EXPECT_EQ(M.global("g").address(), nullptr);
   EXPECT_ERROR(M.global("g").get<int>(), KJIT_ERROR_USAGE);
   EXPECT_ERROR(M.global("g").set(1), KJIT_ERROR_USAGE);
 }
 
 TEST_P(TargetTest, ErrorInABodyFailsTheCompile) {
-  EXPECT_ERROR(describe("KERNEL void k(int *p) { *p = missing; }"),
+  EXPECT_ERROR(describe("KERNEL void k(GLOBAL int *p) { *p = missing; }"),
                KJIT_ERROR_COMPILE, "undeclared identifier 'missing'");
 }
 
 //===- Values -------------------------------------------------------------===//
 
 TEST_P(DeviceTest, ScalarsArriveIntact) {
-  expectExtremesArrive<bool>("bool");
   expectExtremesArrive<char>("char");
   expectExtremesArrive<int8_t>("signed char");
   expectExtremesArrive<uint8_t>("unsigned char");
@@ -201,10 +173,17 @@ TEST_P(DeviceTest, ScalarsArriveIntact) {
   expectExtremesArrive<uint16_t>("unsigned short");
   expectExtremesArrive<int32_t>("int");
   expectExtremesArrive<uint32_t>("unsigned");
-  expectExtremesArrive<int64_t>("long long");
+  expectExtremesArrive<int64_t>("long");
   expectExtremesArrive<uint64_t>("unsigned long");
   expectExtremesArrive<float>("float");
   expectExtremesArrive<double>("double");
+}
+
+TEST_P(DeviceTest, BoolAndWideIntegersArriveIntact) {
+  dialect().needs("parameters of bool, long long or __int128");
+  expectExtremesArrive<bool>("bool");
+  expectExtremesArrive<int64_t>("long long");
+  expectRefusals("bool", toArg(1), {toArg(2), toArg(256), toArg(-1)});
 
   const Int128 Wide = -(Int128{0x0123456789ABCDEF} << 60);
   EXPECT_TRUE(received<Int128>(echo("__int128"), Wide) == Wide);
@@ -256,7 +235,7 @@ TEST_P(DeviceTest, EachParameterKeepsItsAlignment) {
   const Kernel K = compile(R"(
     struct __attribute__((aligned(32))) Aligned { int value; };
     KERNEL void k(char a, double b, char c, Float4 d, short e, struct Aligned f,
-                  bool g, double *out) {
+                  Flag g, GLOBAL double *out) {
       out[0] = a, out[1] = b, out[2] = c, out[3] = d.x, out[4] = d.w;
       out[5] = e, out[6] = f.value, out[7] = g;
     })")
@@ -278,7 +257,8 @@ TEST_P(DeviceTest, ThreeHundredParametersArriveInOrder) {
   }
   Args.push_back(toArg(Out));
   const Launch How = oneThread();
-  compile("KERNEL void k(" + Params.str() + "int *out) {" + Body.str() + "}")
+  compile("KERNEL void k(" + Params.str() + "GLOBAL int *out) {" + Body.str() +
+          "}")
       .kernel("k")
       .apply(Args.data(), Args.size(), &How);
   EXPECT_EQ(Out, Want);
@@ -309,7 +289,9 @@ TEST_P(DeviceTest, LargeArrayComesBackWhole) {
 
 TEST_P(DeviceTest, OneArrayPassedTwiceIsOneArray) {
   const Kernel K = compile(R"(
-    KERNEL void k(int *a, int *b) { a[0] = 5; b[1] = b[0] + 1; })")
+    KERNEL void k(GLOBAL int *a, GLOBAL int *b) {
+      a[0] = 5; b[1] = b[0] + 1;
+    })")
                        .kernel("k");
   Ints Values(2);
   run(K, Values, Values);
@@ -326,7 +308,8 @@ TEST_P(DeviceTest, InputInReadOnlyMemoryIsNotWrittenBack) {
 TEST_P(DeviceTest, ArraysHoldStructsVectorsAndRows) {
   const Kernel K = compile(R"(
     struct Point { int id; float weight; };
-    KERNEL void k(struct Point *p, Float4 *v, int rows[][3]) {
+    KERNEL void k(GLOBAL struct Point *p, GLOBAL Float4 *v,
+                  GLOBAL int rows[][3]) {
       p[1].weight += p[0].id;
       v[1].z = v[0].y;
       rows[1][2] = rows[0][1];
@@ -343,11 +326,12 @@ TEST_P(DeviceTest, ArraysHoldStructsVectorsAndRows) {
 
 TEST_P(DeviceTest, PointersTakeStringsNullAndUntypedMemory) {
   const Kernel K = compile(R"(
-    KERNEL void k(const char *text, const int *absent, void *out) {
+    KERNEL void k(const GLOBAL char *text, const GLOBAL int *absent,
+                  GLOBAL void *out) {
       int length = 0;
       while (text[length])
         ++length;
-      *(int *)out = absent ? -1 : length;
+      *(GLOBAL int *)out = absent ? -1 : length;
     })")
                        .kernel("k");
   Ints Out(1);
@@ -379,7 +363,6 @@ TEST_P(DeviceTest, RefusesANumberOutOfRange) {
   expectRefusals("long", toArg(uint64_t{INT64_MAX}), {toArg(1UL << 63)});
   expectRefusals("unsigned char", toArg(255), {toArg(256), toArg(int8_t{-1})});
   expectRefusals("signed char", toArg(-128), {toArg(uint8_t{128})});
-  expectRefusals("bool", toArg(1), {toArg(2), toArg(256), toArg(-1)});
   expectRefusals("float", toArg(3e38), {toArg(1e39), toArg(-1e300)});
 }
 
@@ -455,8 +438,10 @@ TEST_P(DeviceTest, RefusalShowsWhatWasGiven) {
   EXPECT_ERROR(run(K, 4294967301, 1, Y, Y), KJIT_ERROR_ARGUMENT,
                "parameter 1 ('n') is 'int', but", "4294967301");
   EXPECT_ERROR(run(K, 2.5, 1, Y, Y), KJIT_ERROR_ARGUMENT, "2.5");
-  EXPECT_ERROR(run(K, 1, 1, std::vector<double>(1), Y), KJIT_ERROR_ARGUMENT,
-               "parameter 3 ('x') is 'const float *', but", "double");
+  EXPECT_ERROR(
+      run(K, 1, 1, std::vector<double>(1), Y), KJIT_ERROR_ARGUMENT,
+      dialect().printed("parameter 3 ('x') is 'const GLOBAL float *', but"),
+      "double");
 }
 
 TEST_P(DeviceTest, RefusesWhatOnlyTheOtherKindOfDeviceTakes) {
@@ -481,12 +466,13 @@ TEST_P(DeviceTest, RefusesWhatOnlyTheOtherKindOfDeviceTakes) {
 
 constexpr const char *Globals = R"(
   struct Point { int id; float weight; };
-  GLOBAL int counter = 7;
-  GLOBAL float table[2][2] = {{1, 2}, {3, 4}};
-  GLOBAL struct Point origin;
+  DEVICE int counter = 7;
+  DEVICE float table[2][2] = {{1, 2}, {3, 4}};
+  DEVICE struct Point origin;
   KERNEL void step(void) { counter += table[0][1] + origin.id; })";
 
 TEST_P(DeviceTest, GlobalsAreReadAndWrittenByName) {
+  dialect().needs(ModuleVariables);
   const Module M = compile(Globals);
   const Global Counter = M.global("counter"), Table = M.global("table");
   EXPECT_EQ(Counter.get<int>(), 7);
@@ -502,6 +488,7 @@ TEST_P(DeviceTest, GlobalsAreReadAndWrittenByName) {
 }
 
 TEST_P(DeviceTest, GlobalsAreCheckedLikeArguments) {
+  dialect().needs(ModuleVariables);
   const Module M = compile(Globals);
   const Global Counter = M.global("counter"), Table = M.global("table");
   EXPECT_ERROR(M.global("count"), KJIT_ERROR_USAGE, "count");
@@ -521,6 +508,7 @@ TEST_P(DeviceTest, GlobalsAreCheckedLikeArguments) {
 }
 
 TEST_P(DeviceTest, EveryCompileHasItsOwnGlobals) {
+  dialect().needs(ModuleVariables);
   const Module First = compile(Globals), Second = compile(Globals);
   run(First.kernel("step"));
   EXPECT_EQ(First.global("counter").get<int>(), 9);
@@ -533,21 +521,27 @@ TEST_P(DeviceTest, MultiplyAndAddFuseUnlessToldNotTo) {
   auto Residue = [](Strings Flags) {
     // The square is 1 + 2^-29 + 2^-60, and only fusion keeps the last term.
     std::vector<double> V = {1 + 0x1p-30, -(1 + 0x1p-29)};
-    run(compile("KERNEL void k(double *v) { v[0] = v[0] * v[0] + v[1]; }",
-                options(std::move(Flags)))
+    run(compile(
+            "KERNEL void k(GLOBAL double *v) { v[0] = v[0] * v[0] + v[1]; }",
+            options(std::move(Flags)))
             .kernel("k"),
         V);
     return V[0];
   };
   EXPECT_EQ(Residue({"-ffp-contract=off"}), 0);
-  EXPECT_EQ(Residue({}),
-            isCPU() && !__builtin_cpu_supports("fma") ? 0 : 0x1p-60);
+  // An OpenCL device may be this CPU.
+  if (__builtin_cpu_supports("fma") || !(isCPU() || dialect().isOpenCL())) {
+    EXPECT_EQ(Residue({}), 0x1p-60);
+  } else if (isCPU()) {
+    EXPECT_EQ(Residue({}), 0);
+  }
 }
 
 TEST_P(DeviceTest, FloatsFollowIEEEByDefault) {
   const std::string Math = isCPU() ? "#include <math.h>\n" : "";
   const Kernel K = compile(Math + R"(
-    KERNEL void k(int n, const float *x, float nan, float tiny, float *out) {
+    KERNEL void k(int n, const GLOBAL float *x, float nan, float tiny,
+                  GLOBAL float *out) {
       for (int i = 0; i < n; ++i)
         out[0] += x[i];
       out[1] = isnan(nan) ? 1 : 0;
@@ -581,7 +575,15 @@ TEST_P(DeviceTest, ThreadsShareAKernel) {
     });
 }
 
+TEST_P(DeviceTest, KernelOutlivesItsModuleAndSession) {
+  const Kernel K = compile(Saxpy, options(), Session()).kernel("saxpy");
+  Floats Y = {1};
+  run(K, 1, 2, Floats{3}, Y);
+  EXPECT_EQ(Y[0], 7);
+}
+
 TEST_P(DeviceTest, KernelAndGlobalOutliveTheirModuleAndSession) {
+  dialect().needs(ModuleVariables);
   Module M = compile(Globals, options(), Session());
   Kernel Step = M.kernel("step");
   const Global Counter = M.global("counter");
@@ -601,9 +603,12 @@ TEST_P(DeviceTest, ModuleMovesBetweenThreads) {
   EXPECT_EQ(Y[0], 7);
 }
 
-INSTANTIATE_TEST_SUITE_P(, TargetTest, testing::ValuesIn(Targets),
+const Dialect Dialects[] = {Dialect::C, Dialect::CXX, Dialect::CUDA,
+                            Dialect::OpenCL};
+
+INSTANTIATE_TEST_SUITE_P(, TargetTest, testing::ValuesIn(Dialects),
                          testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(, DeviceTest, testing::ValuesIn(Targets),
+INSTANTIATE_TEST_SUITE_P(, DeviceTest, testing::ValuesIn(Dialects),
                          testing::PrintToStringParamName());
 
 } // namespace

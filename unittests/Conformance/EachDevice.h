@@ -2,29 +2,27 @@
 #ifndef KJIT_UNITTESTS_CONFORMANCE_EACHDEVICE_H
 #define KJIT_UNITTESTS_CONFORMANCE_EACHDEVICE_H
 
-#include "Conformance/Harness.h"
+#include "Conformance/Dialect.h"
 
 namespace kjit::test {
 
 /// Opens the device that its parameter names, or skips if there is none.
 class EachDevice : public testing::TestWithParam<std::string> {
 protected:
-  void SetUp() override {
-    const Error Absent = errorOf([&] { On = session().device(GetParam()); });
-    if (On)
-      return;
-    for (const DeviceInfo &Info : session().devices())
-      ASSERT_FALSE(Info.name.starts_with(GetParam())) << Absent.what();
-    GTEST_SKIP() << Absent.what();
-  }
+  void SetUp() override { On = dialect().open(); }
 
-  static bool isCPU() { return GetParam() == "cpu"; }
+  static const Dialect &dialect() { return Dialect::of(GetParam()); }
+  static bool isCPU() { return dialect().isCPU(); }
+  static bool isOpenCL() { return dialect().isOpenCL(); }
+
+  /// "cuda:0"
+  std::string deviceName() const { return std::string(On.name()); }
 
   Device On;
 };
 
 #define INSTANTIATE_FOR_EACH_DEVICE(Suite)                                     \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"),            \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda", "opencl"),  \
                            [](const auto &Info) { return Info.param; })
 
 } // namespace kjit::test

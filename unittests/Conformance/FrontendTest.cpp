@@ -126,6 +126,8 @@ TEST(SourceTest, LanguageGoesByOptionThenExtensionThenDevice) {
   const std::string Text = R"(
     #if defined(__CUDACC__)
     __global__ void cuda() {}
+    #elif defined(__OPENCL_C_VERSION__)
+    __kernel void cl(void) {}
     #elif defined(__cplusplus)
     void cxx() {}
     #else
@@ -143,6 +145,9 @@ TEST(SourceTest, LanguageGoesByOptionThenExtensionThenDevice) {
   for (const char *Name : {"k.cpp", "k.cc", "k.cxx"})
     EXPECT_EQ(Chosen(Name, "", ""), "cxx on cpu");
   EXPECT_EQ(Chosen("k.cu", "", ""), "cuda on cuda");
+  EXPECT_EQ(Chosen("k.cl", "", ""), "cl on opencl");
+  EXPECT_EQ(Chosen("k.c", "opencl", ""), "cl on opencl");
+  EXPECT_EQ(Chosen("", "", "opencl"), "cl on opencl");
   EXPECT_EQ(Chosen("k.c", "c++", ""), "cxx on cpu");
   EXPECT_EQ(Chosen("", "", "cuda:0"), "cuda on cuda:0");
   EXPECT_ERROR(Chosen("", "fortran", ""), KJIT_ERROR_USAGE, "fortran");
@@ -151,7 +156,8 @@ TEST(SourceTest, LanguageGoesByOptionThenExtensionThenDevice) {
 TEST(SourceTest, DeviceAskedForIsNeverReplaced) {
   CompileOptions Options;
   for (const char *Name :
-       {"cuda:999", "abacus", "cuda:x", "cuda:-1", "cpu:7"}) {
+       {"cuda:999", "abacus", "cuda:x", "cuda:-1", "cpu:7", "opencl:999",
+        "opencl:0:999", "opencl:x", "opencl:0:", "opencl:0:0:0"}) {
     Options.device = Name;
     const Error E = errorOf([&] { session().compile("", Options); });
     EXPECT_TRUE(E.status() == KJIT_ERROR_DEVICE ||

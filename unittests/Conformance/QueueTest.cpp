@@ -15,17 +15,17 @@ class QueueTest : public EachDevice {
 protected:
   static Module compile(const std::string &Device = GetParam(),
                         const Session &Jit = session()) {
-    CompileOptions Options;
+    const Dialect &D = Dialect::of(Device);
+    CompileOptions Options = D.options();
     Options.device = Device;
-    Options.flags = {Device == "cpu" ? "-DKERNEL=" : "-DKERNEL=__global__"};
-    return Jit.compile(R"(
-      KERNEL void append(int *digits, int digit) {
+    return D.compile(R"(
+      KERNEL void append(GLOBAL int *digits, int digit) {
         // Slow, so that work which is out of order overtakes it.
         int before = *digits;
         for (volatile int i = 0; i < 20000; i = i + 1) {}
         *digits = before * 10 + digit;
       })",
-                       Options);
+                     Options, Jit);
   }
 
   /// One thread, on \p Q.
@@ -40,11 +40,15 @@ protected:
 };
 
 TEST_P(QueueTest, ModulesQueuesAndSessionsAgreeOnTheDevice) {
-  EXPECT_EQ(On.name(), isCPU() ? "cpu" : "cuda:0");
+  // Which OpenCL device is preferred depends on the platforms.
+  if (!isOpenCL()) {
+    EXPECT_EQ(On.name(), isCPU() ? "cpu" : "cuda:0");
+    EXPECT_EQ(Session().device(GetParam() + ":0"), On);
+  }
   EXPECT_EQ(compile().loadedOn(), On);
   EXPECT_EQ(Queue(On).device(), On);
   EXPECT_EQ(Queue::wrap(On, nullptr).device(), On);
-  EXPECT_EQ(Session().device(GetParam() + ":0"), On);
+  EXPECT_EQ(Session().device(deviceName()), On);
   EXPECT_EQ(Queue(On).native() == nullptr, isCPU());
   EXPECT_EQ(Queue(On).record().native() == nullptr, isCPU());
 }
@@ -174,7 +178,8 @@ TEST_P(QueueTest, AnAbsurdSizeIsAnError) {
 INSTANTIATE_FOR_EACH_DEVICE(QueueTest);
 
 TEST(DeviceHandleTest, WhatIsAbsentIsNamed) {
-  for (const char *Name : {"tpu", "cpu:1", "cuda:x", ""})
+  for (const char *Name :
+       {"tpu", "cpu:1", "cuda:x", "opencl:x", "opencl:0:0:0", ""})
     EXPECT_ERROR(session().device(Name), KJIT_ERROR_DEVICE, Name);
   EXPECT_ERROR(session().device("cuda:999"), KJIT_ERROR_DEVICE, "device");
 

@@ -12,7 +12,7 @@ protected:
   /// It writes the even elements of `b` only.
   static Kernel evens(const std::string &Contract = "in(a[n]) shape(b[n])") {
     return kernel(Contract, R"(
-KERNEL void f(int n, float *a, float *b) {
+KERNEL void f(int n, GLOBAL float *a, GLOBAL float *b) {
   for (int i = 0; i < n; i += 2)
     b[i] = a[i];
 })");
@@ -22,7 +22,8 @@ KERNEL void f(int n, float *a, float *b) {
   static Kernel table(const std::string &Strides) {
     return kernel(
         "out(b[n][m], seen[3]) offset(b: o) strides(b: " + Strides + ")", R"(
-KERNEL void f(int n, int m, float *b, int s0, int s1, int o, int *seen) {
+KERNEL void f(int n, int m, GLOBAL float *b, int s0, int s1, int o,
+              GLOBAL int *seen) {
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < m; ++j)
       b[o + i * s0 + j * s1] = 10 * i + j;
@@ -51,8 +52,8 @@ TEST_P(AllocationTest, ElementsThatAreLeftAloneKeepTheirValues) {
 }
 
 TEST_P(AllocationTest, WhatIsReadNeedsAlloc) {
-  const Kernel K =
-      kernel("shape(sum[1])", "KERNEL void f(float *sum) { *sum += 2; }");
+  const Kernel K = kernel("shape(sum[1])",
+                          "KERNEL void f(GLOBAL float *sum) { *sum += 2; }");
   EXPECT_REFUSED(K.run(), "needs a value for parameter 1 ('sum')",
                  "alloc(sum)");
   EXPECT_THAT(floatsOf(K.withContract("alloc(sum)").run()["sum"]),
@@ -63,7 +64,7 @@ TEST_P(AllocationTest, WhatIsReadNeedsAlloc) {
 
 TEST_P(AllocationTest, AnOmittedArgumentMayGiveTheShape) {
   const Shape Wanted(2, 3);
-  const Kernel K = kernel("", "KERNEL void f(float *o) { o[5] = 1; }");
+  const Kernel K = kernel("", "KERNEL void f(GLOBAL float *o) { o[5] = 1; }");
   const kjit_arg Open =
       kjit_arg_shaped(kjit_arg_omitted(), 2, Wanted.data(), nullptr);
   EXPECT_EQ(K.run(Open)["o"].shape(), Wanted);
@@ -72,9 +73,9 @@ TEST_P(AllocationTest, AnOmittedArgumentMayGiveTheShape) {
 
 TEST_P(AllocationTest, IsAlignedBeyondThePool) {
   const Kernel K = kernel("out(p[1], *rest)", R"(
-struct alignas(4096) Page { char c; };
-KERNEL void f(Page *p, long *rest) {
-  Page *volatile hidden = p;
+struct __attribute__((aligned(4096))) Page { char c; };
+KERNEL void f(GLOBAL struct Page *p, GLOBAL long *rest) {
+  GLOBAL struct Page *volatile hidden = p;
   *rest = (long)hidden % 4096;
 })");
   for (const Launch &How : {Launch(), Launch().deviceOutputs()})
@@ -82,6 +83,7 @@ KERNEL void f(Page *p, long *rest) {
 }
 
 TEST_P(AllocationTest, AReferenceIsOneValue) {
+  dialect().needs("references");
   const Array Out = kernel("", "KERNEL void f(float &o) { o = 3; }").run()["o"];
   EXPECT_EQ(Out.rank(), 0u);
   EXPECT_THAT(floatsOf(Out), ElementsAre(3));
@@ -93,8 +95,8 @@ TEST_P(AllocationTest, AnOutputIsNotDroppedSilently) {
 }
 
 TEST_P(AllocationTest, RefusesShapesThatCannotBe) {
-  const Kernel K =
-      kernel("out(b[n][m - 1])", "KERNEL void f(long n, long m, float *b) {}");
+  const Kernel K = kernel("out(b[n][m - 1])",
+                          "KERNEL void f(long n, long m, GLOBAL float *b) {}");
   EXPECT_REFUSED(K.run(2, 0),
                  "m = 0 is given, but then the extent m - 1 of 'b' is -1");
   EXPECT_REFUSED(K.run(1L << 40, 1L << 40), "larger than any memory");
@@ -121,7 +123,7 @@ TEST_P(AllocationTest, IsLaidOutByItsStrides) {
 
 TEST_P(AllocationTest, TakesTheStridesThatItSharesWithAnInput) {
   const Kernel K = kernel("in(a[n]) out(b[n]) strides(a: s) strides(b: s)", R"(
-KERNEL void f(int n, int s, const float *a, float *b) {
+KERNEL void f(int n, int s, const GLOBAL float *a, GLOBAL float *b) {
   for (int i = 0; i < n; ++i) b[i * s] = -a[i * s];
 })");
   EXPECT_THAT(
@@ -130,8 +132,13 @@ KERNEL void f(int n, int s, const float *a, float *b) {
 }
 
 TEST_P(AllocationTest, TheResultHasTheWrittenArraysInOrder) {
-  const Kernel K = kernel("out(z[2][2]) shape(y[2][2])", R"(
-KERNEL void f(float *z, float *x, float *y, float *) { *y += *z = *x; })");
+  // In OpenCL C, as in C99, every parameter has a name.
+  const Kernel K =
+      kernel("out(z[2][2]) shape(y[2][2])",
+             cat(R"(
+KERNEL void f(GLOBAL float *z, GLOBAL float *x, GLOBAL float *y,
+              GLOBAL float *)",
+                 isOpenCL() ? "arg4" : "", ") { *y += *z = *x; }"));
   Floats Y = iota(4), Unnamed(1);
   const Result R = K.run(omitted, A, Y, Unnamed);
   EXPECT_THAT(outputNames(R), ElementsAre("z", "y", "arg4"));

@@ -13,7 +13,7 @@ class BindingTest : public CallTest {
 protected:
   static Kernel saxpy() {
     return kernel("in(x[n]) inout(y[n])", R"(
-KERNEL void f(int n, float a, const float *x, float *y) {
+KERNEL void f(int n, float a, const GLOBAL float *x, GLOBAL float *y) {
   for (int i = 0; i < n; ++i)
     y[i] += a * x[i];
 })");
@@ -76,7 +76,8 @@ TEST_P(BindingTest, ABoundHostArrayIsKeptAliveAndReadEveryTime) {
 }
 
 TEST_P(BindingTest, ABoundStringKeepsItsTerminator) {
-  const Kernel K = kernel("in(s[n])", "KERNEL void f(int n, const char *s) {}");
+  const Kernel K =
+      kernel("in(s[n])", "KERNEL void f(int n, const GLOBAL char *s) {}");
   EXPECT_EQ(K.bind("s"_a = std::string("abc")).explain().integer("n"), 4);
 }
 
@@ -86,7 +87,9 @@ TEST_P(BindingTest, BoundViewsAndValuesAreCopied) {
   } Value = {{1, 2, 3}};
   const Kernel Bound = kernel("in(a[2]) strides(a: s) out(*b)", R"(
 struct Wide { long parts[3]; };
-KERNEL void f(Wide w, const float *a, int s, float *b) { *b = w.parts[2] * 10 + a[s]; })")
+KERNEL void f(struct Wide w, const GLOBAL float *a, int s, GLOBAL float *b) {
+  *b = w.parts[2] * 10 + a[s];
+})")
                            .bind(Value, View(X).reversed());
   Value = {};
   EXPECT_THAT(floatsOf(Bound.run()["b"]), ElementsAre(31));
@@ -112,11 +115,12 @@ TEST_P(BindingTest, ALaunchIsBoundFieldByField) {
 
 TEST_P(BindingTest, ABoundAllocatorOutlivesItsLaunch) {
   auto Calls = std::make_shared<int>();
-  const Kernel K = kernel("out(*b)", "KERNEL void f(float *b) { *b = 1; }")
-                       .bind(Launch().allocator([Calls](auto &) {
-                         ++*Calls;
-                         return Array::zeros<float>({1});
-                       }));
+  const Kernel K =
+      kernel("out(*b)", "KERNEL void f(GLOBAL float *b) { *b = 1; }")
+          .bind(Launch().allocator([Calls](auto &) {
+            ++*Calls;
+            return Array::zeros<float>({1});
+          }));
   EXPECT_THAT(floatsOf(K.bind(Launch().allocator(nullptr)).run()["b"]),
               ElementsAre(1));
   EXPECT_EQ(*Calls, 1);
@@ -151,7 +155,8 @@ TEST_P(BindingTest, ThreadsShareABoundKernel) {
 TEST_P(BindingTest, ParametersSayWhatIsKnown) {
   const Kernel K =
       kernel("in(a[n][_]) strides(a: s, 1) shape(b[n]) optional(w)", R"(
-KERNEL void f(int n, int s, float k, float *a, float *b, float *c, const float *w) {
+KERNEL void f(int n, int s, float k, GLOBAL float *a, GLOBAL float *b,
+              GLOBAL float *c, const GLOBAL float *w) {
   *c += *b = *a;
 })");
   EXPECT_EQ(K.param("n").flags(), KJIT_PARAM_INFERRED);
@@ -170,7 +175,10 @@ KERNEL void f(int n, int s, float k, float *a, float *b, float *c, const float *
 
 TEST_P(BindingTest, ExplainsACallWithoutMakingIt) {
   const Kernel K = kernel("in(x[n + 1]) inout(y[n]) out(z[n])", R"(
-KERNEL void f(int n, float a, const float *x, float *__restrict__ y, float *z) { *z = *y += a; })")
+KERNEL void f(int n, float a, const GLOBAL float *x,
+              GLOBAL float *__restrict__ y, GLOBAL float *z) {
+  *z = *y += a;
+})")
                        .bind("a"_a = 1.5);
   const Plan P = K.explain("x"_a = Floats(3), "y"_a = Y);
   EXPECT_THAT(Y, ElementsAre(0, 0));
@@ -185,9 +193,11 @@ KERNEL void f(int n, float a, const float *x, float *__restrict__ y, float *z) {
   EXPECT_REFUSED(K.explain("x"_a = X, "y"_a = Y), "so n = 1");
   if (isCPU())
     return;
-  for (const char *Line :
-       {"copy 'x' to cuda:0: 12 bytes", "zero 'z' on cuda:0",
-        "copy 'y' back from cuda:0: 8 bytes", "launch a grid of (1, 1, 1)"})
+  for (const std::string &Line :
+       Strings{"copy 'x' to " + deviceName() + ": 12 bytes",
+               "zero 'z' on " + deviceName(),
+               "copy 'y' back from " + deviceName() + ": 8 bytes",
+               "launch a grid of (1, 1, 1)"})
     EXPECT_TRUE(contains(P.text(), Line));
   EXPECT_THAT(P.text(), Not(HasSubstr("copy 'x' back")));
 }

@@ -37,16 +37,12 @@ inline Strings outputNames(const Result &R) {
   return Names;
 }
 
-/// Kernels are in what C++ and CUDA share, and run as one thread.
+/// Kernels are written for every Dialect, and run as one thread.
 class CallTest : public EachDevice {
 protected:
   /// \p Source defines `KERNEL void f(...)`.
   static Kernel kernel(const std::string &Contract, const std::string &Source) {
-    CompileOptions Options =
-        optionsFor(isCPU() ? "c++" : "cuda",
-                   {isCPU() ? "-DKERNEL=" : "-DKERNEL=__global__"});
-    Options.device = GetParam();
-    Kernel K = session().compile(Source, Options).kernel("f");
+    Kernel K = dialect().compile(Source, dialect().options()).kernel("f");
     return K.withContract("grid(1) block(1)")
         .withContract(Contract.empty() ? "block(1)" : Contract);
   }

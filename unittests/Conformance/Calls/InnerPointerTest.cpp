@@ -14,6 +14,12 @@ struct Vector {
 
 class InnerPointerTest : public CallTest {
 protected:
+  void SetUp() override {
+    CallTest::SetUp();
+    // OpenCL/ParameterTest.cpp has the refusals.
+    dialect().needs("pointers inside a kernel's arguments");
+  }
+
   static Kernel rowKernel(const std::string &Contract = "inout(a[n][m])") {
     return kernel(Contract, R"(
 KERNEL void f(int n, int m, float **a) {

@@ -13,7 +13,7 @@ class LayoutTest : public CallTest {
 protected:
   static Kernel denseCopy() {
     return kernel("in(a[n][m]) out(b[n][m])", R"(
-KERNEL void f(int n, int m, const float *a, float *b) {
+KERNEL void f(int n, int m, const GLOBAL float *a, GLOBAL float *b) {
   for (int i = 0; i < n * m; ++i)
     b[i] = a[i];
 })");
@@ -22,8 +22,8 @@ KERNEL void f(int n, int m, const float *a, float *b) {
   static Kernel stridedAdd(const std::string &Qualifier = "") {
     return kernel(
         "in(a[n][m]) inout(b[n][m]) strides(a: a0, a1) strides(b: b0, b1)",
-        "KERNEL void f(int n, int m, const float *a, long a0, long a1, float "
-        "*" +
+        "KERNEL void f(int n, int m, const GLOBAL float *a, long a0, long a1, "
+        "GLOBAL float *" +
             Qualifier + R"( b, long b0, long b1) {
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < m; ++j)
@@ -42,7 +42,7 @@ TEST_P(LayoutTest, AViewNeedsAStridesClause) {
         View<float>(Data.data(), {4, 6}, {0, 1})})
     EXPECT_REFUSED(K.run("a"_a = V), "('a')", "not contiguous");
   EXPECT_REFUSED(
-      kernel("", "KERNEL void f(const float *a) {}")(Matrix.transpose()),
+      kernel("", "KERNEL void f(const GLOBAL float *a) {}")(Matrix.transpose()),
       "not contiguous");
   EXPECT_EQ(floatsOf(K.run("a"_a = Matrix.slice(0, 1, 2))["b"]), iota(6, 6));
 }
@@ -95,9 +95,9 @@ TEST_P(LayoutTest, ExtentsOfZeroAndOneAllowAnyStrides) {
 }
 
 TEST_P(LayoutTest, OneDimensionTakesAnyContiguousArray) {
-  const Kernel K = kernel(
-      "in(a[n]) out(*count)",
-      "KERNEL void f(int n, const float *a, int *count) { *count = n; }");
+  const Kernel K =
+      kernel("in(a[n]) out(*count)", "KERNEL void f(int n, const GLOBAL float "
+                                     "*a, GLOBAL int *count) { *count = n; }");
   auto Count = [&](const auto &A) {
     return K.run("a"_a = A)["count"].template toVector<int>()[0];
   };
@@ -131,7 +131,8 @@ TEST_P(LayoutTest, RefusesShapesThatNoMemoryHolds) {
 }
 
 TEST_P(LayoutTest, ChecksTypeAndWritability) {
-  const Kernel K = kernel("", "KERNEL void f(float *x, float *y) { *y = *x; }");
+  const Kernel K = kernel(
+      "", "KERNEL void f(GLOBAL float *x, GLOBAL float *y) { *y = *x; }");
   const Floats Constant = {7};
   Floats Y = {0};
   K(Constant, Y);
@@ -144,9 +145,9 @@ TEST_P(LayoutTest, ChecksTypeAndWritability) {
 }
 
 TEST_P(LayoutTest, ChecksDeviceAndAlignment) {
-  const Kernel K = kernel("", "KERNEL void f(const float *x) {}");
+  const Kernel K = kernel("", "KERNEL void f(const GLOBAL float *x) {}");
   EXPECT_REFUSED(K(View(Data).onDevice()),
-                 isCPU() ? "on a GPU" : "not memory of cuda");
+                 isCPU() ? "on a GPU" : "not memory of " + deviceName());
   const Array Bytes = Array::zeros<char>({16}, On);
   kjit_arg Shifted = *kjit_array_layout(Bytes.slice(0, 1, 2).handle());
   Shifted = kjit_arg_of(kjit_arg_kind(Shifted.kind), dtypeOf<float>(),
@@ -156,18 +157,17 @@ TEST_P(LayoutTest, ChecksDeviceAndAlignment) {
 
 TEST_P(LayoutTest, ScalarsStandForVectorsAndRowsForTheirElements) {
   const Kernel Vectors = kernel("in(a[n]) out(b[n])", R"(
-#ifndef __CUDACC__
-typedef float float4 __attribute__((ext_vector_type(4)));
-#endif
-KERNEL void f(int n, const float4 *a, float *b) { for (int i = 0; i < n; ++i) b[i] = a[i].w; })");
+KERNEL void f(int n, const GLOBAL Float4 *a, GLOBAL float *b) {
+  for (int i = 0; i < n; ++i) b[i] = a[i].w;
+})");
   EXPECT_THAT(floatsOf(Vectors.run("a"_a = View(Data, {6, 4}))["b"]),
               ElementsAre(3, 7, 11, 15, 19, 23));
   EXPECT_EQ(Vectors.run("a"_a = Data)["b"].size(), 6u);
   EXPECT_REFUSED(Vectors.run("a"_a = Matrix), "do not make up a whole");
 
-  const Kernel Rows =
-      kernel("in(a[n][3]) out(*b)", "KERNEL void f(int n, const float (*a)[3], "
-                                    "float *b) { *b = a[n - 1][2]; }");
+  const Kernel Rows = kernel("in(a[n][3]) out(*b)",
+                             "KERNEL void f(int n, const GLOBAL float (*a)[3], "
+                             "GLOBAL float *b) { *b = a[n - 1][2]; }");
   std::vector<std::array<float, 3>> Points = {{1, 2, 3}, {4, 5, 6}};
   EXPECT_THAT(floatsOf(Rows.run("a"_a = Points)["b"]), ElementsAre(6));
   EXPECT_THAT(floatsOf(Rows.run("a"_a = View(Points))["b"]), ElementsAre(6));
@@ -175,15 +175,15 @@ KERNEL void f(int n, const float4 *a, float *b) { for (int i = 0; i < n; ++i) b[
 
 TEST_P(LayoutTest, VoidTakesAnyArray) {
   const Kernel K =
-      kernel("in(p[n]) out(*count)",
-             "KERNEL void f(int n, const void *p, int *count) { *count = n; }");
+      kernel("in(p[n]) out(*count)", "KERNEL void f(int n, const GLOBAL void "
+                                     "*p, GLOBAL int *count) { *count = n; }");
   EXPECT_THAT(K.run("p"_a = Longs(5))["count"].toVector<int>(), ElementsAre(5));
   EXPECT_THAT(K.run("p"_a = Matrix)["count"].toVector<int>(), ElementsAre(24));
 }
 
 TEST_P(LayoutTest, NullNeedsAnEmptyShapeOrOptional) {
-  const std::string Source =
-      "KERNEL void f(int n, const float *w, int *is) { *is = !w; }";
+  const std::string Source = "KERNEL void f(int n, const GLOBAL float *w, "
+                             "GLOBAL int *is) { *is = !w; }";
   const Kernel Needed = kernel("in(w[n]) out(*is)", Source);
   EXPECT_REFUSED(Needed.run(3, nullptr), "null pointer", "optional(w)");
   EXPECT_THAT(Needed.run(0, nullptr)["is"].toVector<int>(), ElementsAre(1));
@@ -204,7 +204,10 @@ TEST_P(LayoutTest, RestrictRefusesSharedElements) {
   stridedAdd()("a"_a = Even, "b"_a = Even);
 
   const Kernel Plain = kernel("", R"(
-KERNEL void f(const float *__restrict__ a, const float *__restrict__ b, float *c) { *c = *a + *b; })");
+KERNEL void f(const GLOBAL float *__restrict__ a,
+              const GLOBAL float *__restrict__ b, GLOBAL float *c) {
+  *c = *a + *b;
+})");
   Floats Sum(1);
   Plain(Data, Data, Sum);
   Plain(std::span(Data).first(4), std::span(Data).first(0),
@@ -215,8 +218,8 @@ KERNEL void f(const float *__restrict__ a, const float *__restrict__ b, float *c
 
 TEST_P(LayoutTest, RestrictSeesBarePointersThroughTheContract) {
   const Kernel K =
-      kernel("in(a[n]) out(b[n])",
-             "KERNEL void f(int n, const float *a, float *__restrict__ b) {}");
+      kernel("in(a[n]) out(b[n])", "KERNEL void f(int n, const GLOBAL float "
+                                   "*a, GLOBAL float *__restrict__ b) {}");
   const Array Memory = Array::zeros<float>({8}, On);
   float *First = Memory.data<float>();
   K.launch(Launch().wait(), 4, First, First + 4);
@@ -224,8 +227,9 @@ TEST_P(LayoutTest, RestrictSeesBarePointersThroughTheContract) {
 }
 
 TEST_P(LayoutTest, EveryElementOfALargeArrayMakesTheRoundTrip) {
-  const Kernel K = kernel(
-      "inout(x[n])", "KERNEL void f(int n, int *x) { x[n - 1] = -x[n - 2]; }");
+  const Kernel K =
+      kernel("inout(x[n])",
+             "KERNEL void f(int n, GLOBAL int *x) { x[n - 1] = -x[n - 2]; }");
   Ints Got(10'000'001);
   std::iota(Got.begin(), Got.end(), 0);
   Ints Want = Got;
@@ -245,7 +249,7 @@ TEST_P(LayoutTest, MoreThanTwoBillionElements) {
   const std::span Bytes(static_cast<char *>(Memory), Count);
   Bytes.back() = 42;
   const std::string Rest =
-      " n, const char *x, int *last) { *last = x[n - 1]; }";
+      " n, const GLOBAL char *x, GLOBAL int *last) { *last = x[n - 1]; }";
   EXPECT_THAT(kernel("in(x[n]) out(*last)", "KERNEL void f(long" + Rest)
                   .run("x"_a = Bytes)["last"]
                   .toVector<int>(),
