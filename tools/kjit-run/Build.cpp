@@ -59,7 +59,7 @@ Build::Build(const Options &Opts)
     : Sources(readSources(Opts)), How(withNames(Opts)) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point Start = Clock::now();
-  runSuspect({"a static constructor, or the compiler,"},
+  runSuspect({.Name = {"a static constructor, or the compiler,"}},
              [&] { Compiled = Jit.compileFiles(Sources, How); });
   Milliseconds =
       std::chrono::duration<double, std::milli>(Clock::now() - Start).count();

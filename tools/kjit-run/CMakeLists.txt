@@ -12,7 +12,7 @@ target_compile_options(kjitToolValues PRIVATE -ffp-contract=off)
 
 add_executable(kjit-run
   Build.cpp Call.cpp Console.cpp Describe.cpp Faults.cpp Program.cpp Report.cpp
-  Threads.cpp kjit-run.cpp)
+  Symptoms.cpp Threads.cpp Watchdog.cpp kjit-run.cpp)
 target_link_libraries(kjit-run PRIVATE kjitToolValues)
 # Loading libstdc++ would slow every start. Our copy is hidden from kernels,
 # which load the shared one if they need it. Faults.cpp and Threads.cpp
@@ -20,4 +20,5 @@ target_link_libraries(kjit-run PRIVATE kjitToolValues)
 target_link_options(kjit-run PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL
   LINKER:--export-dynamic-symbol=_exit LINKER:--export-dynamic-symbol=_Exit
   LINKER:--export-dynamic-symbol=pthread_create
-  LINKER:--export-dynamic-symbol=pthread_exit)
+  LINKER:--export-dynamic-symbol=pthread_exit
+  LINKER:--export-dynamic-symbol=sigaction)

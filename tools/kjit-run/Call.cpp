@@ -49,7 +49,8 @@ Plan Call::findLayouts(const Operands &SoFar) const {
 
 Call::Call(const Module &Owner, Kernel Callee, const Options &Opts)
     : Given(Owner, std::move(Callee), Opts.Values, Opts.Seed),
-      How(Opts.Geometry) {
+      How(Opts.Geometry), IsOffloaded(Owner.device() != "cpu"),
+      TimeLimit(Opts.TimeLimit) {
   How.wait().guard().hostOutputs().allocator(
       [this](const kjit_allocation &Request) {
         return Passed->memoryOf(Request.name);
@@ -135,8 +136,13 @@ std::vector<NamedArray> Call::run() {
   Passed->protect();
 
   std::vector<Output> Outputs;
-  const Suspect Who{"kernel '" + std::string(Callee.name()) + "'",
-                    Passed->arrays()};
+  // A device has copies of the arrays, which the library guards.
+  const Suspect Who{.Name = {"kernel '", Callee.name(), "'"},
+                    .Arrays =
+                        IsOffloaded ? ArrayRef<Operand>() : Passed->arrays(),
+                    .IsOffloaded = IsOffloaded,
+                    .TimeLimit = TimeLimit};
+  blameKernelForDamage();
   runSuspect(Who, [&] {
     const ArrayRef<kjit_arg> Args = Passed->args();
     const Result Got = Callee.runList(Args.data(), Args.size(), How);

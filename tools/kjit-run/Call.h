@@ -31,6 +31,8 @@ private:
 
   Arguments Given;
   Launch How;
+  bool IsOffloaded;
+  double TimeLimit;
   std::optional<Operands> Passed;
   Plan Planned;
   std::optional<Array> Returned;

@@ -31,8 +31,9 @@ struct KindInfo {
 
 // In the order of FailureKind.
 static constexpr KindInfo Kinds[] = {
-    {"expectation", 1}, {"usage", 2}, {"argument", 2}, {"file", 2},
-    {"compile", 3},     {"link", 3},  {"device", 4},   {"fault", 4}};
+    {"expectation", 1}, {"usage", 2},   {"argument", 2},
+    {"file", 2},        {"compile", 3}, {"link", 3},
+    {"device", 4},      {"fault", 4},   {"timeout", 4}};
 
 StringRef nameOf(FailureKind Kind) {
   return Kinds[static_cast<size_t>(Kind)].Name;

@@ -17,7 +17,8 @@ enum class FailureKind {
   Compile,
   Link,
   Device,
-  Fault
+  Fault,
+  Timeout
 };
 
 FailureKind kindOf(kjit_status Status);

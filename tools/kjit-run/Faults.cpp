@@ -1,9 +1,12 @@
-//===- Faults.cpp - A crash, told in a sentence ---------------------------===//
+//===- Faults.cpp - Code that fails to return -----------------------------===//
 #include "Faults.h"
 
+#include "Libc.h"
+#include "Symptoms.h"
 #include "Threads.h"
-#include "llvm/ADT/SmallString.h"
-#include "llvm/Support/MathExtras.h"
+#include "Watchdog.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Format.h"
 
 #include <atomic>
 #include <csignal>
@@ -11,7 +14,6 @@
 #include <cstdlib>
 #include <cxxabi.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -34,7 +36,8 @@ static const Suspect *runningHere() {
 }
 
 [[noreturn]] static void die(const Suspect &Who,
-                             function_ref<void(raw_ostream &)> Describe) {
+                             function_ref<void(raw_ostream &)> Describe,
+                             FailureKind Kind = FailureKind::Fault) {
   // Threads of a parallel loop tend to crash together. The first one speaks.
   static std::atomic_flag Dying;
   if (Dying.test_and_set())
@@ -47,113 +50,13 @@ static const Suspect *runningHere() {
   Describe(OS);
   if (ftrylockfile(stdout) == 0)
     std::fflush(stdout);
-  endProcess(Reporter->fail(FailureKind::Fault, Message));
+  endProcess(Reporter->fail(Kind, Message));
 }
 
 //===- Signals ------------------------------------------------------------===//
 
-namespace {
-enum class Access { Unknown, Read, Write, Execute };
-
-struct Machine {
-  uintptr_t StackPointer = UINTPTR_MAX;
-  Access Kind = Access::Unknown;
-};
-} // namespace
-
-static Machine inspect([[maybe_unused]] const ucontext_t &Context) {
-  Machine State;
-#if defined(__x86_64__)
-  constexpr greg_t PageFault = 14, WriteBit = 2, FetchBit = 16;
-  const greg_t *Registers = Context.uc_mcontext.gregs;
-  State.StackPointer = Registers[REG_RSP];
-  if (Registers[REG_TRAPNO] != PageFault)
-    return State;
-  State.Kind = Registers[REG_ERR] & WriteBit ? Access::Write : Access::Read;
-  if (Registers[REG_ERR] & FetchBit)
-    State.Kind = Access::Execute;
-#elif defined(__aarch64__)
-  State.StackPointer = Context.uc_mcontext.sp;
-#endif
-  return State;
-}
-
-static StringRef verbOf(Access Kind) {
-  constexpr StringLiteral Verbs[] = {"access to", "read of", "write to",
-                                     "call of"};
-  return Verbs[static_cast<size_t>(Kind)];
-}
-
-/// \p Offset is in bytes, from the start of the victim's storage.
-static void describeStray(raw_ostream &OS, const Operand &Victim,
-                          ptrdiff_t Offset, Access Kind) {
-  const auto Count = static_cast<ptrdiff_t>(Victim.storage().count());
-  const auto Origin =
-      static_cast<ptrdiff_t>(Victim.Spread ? Victim.Spread->Origin : 0);
-  const ptrdiff_t Index = divideFloorSigned(
-      Offset, std::max<ptrdiff_t>(Victim.Values->element().Size, 1));
-  const StringRef Name = Victim.Name;
-  if (Index >= 0 && Index < Count) {
-    OS << "wrote to " << Name << '[' << Index - Origin << "], but ";
-    if (finalPointee(Victim.Pointer).isConst())
-      OS << '\'' << Name << "' is const";
-    else
-      OS << "the contract calls '"
-         << (Victim.List.empty() ? Victim.Name : Victim.List)
-         << "' `in`, so it is read-only";
-    return;
-  }
-  OS << "ran off the " << (Index < 0 ? "start" : "end") << " of '" << Name
-     << "': " << verbOf(Kind) << ' ' << Name << '[' << Index - Origin
-     << "], but " << Name;
-  if (Victim.Spread)
-    OS << " spans " << Name << '[' << -Origin << "] to " << Name << '['
-       << Count - 1 - Origin << ']';
-  else
-    OS << " has " << Count << (Count == 1 ? " element" : " elements");
-}
-
-static void describeBadAccess(raw_ostream &OS, const Suspect &Who,
-                              const siginfo_t &Info, const Machine &State) {
-  const auto Address = reinterpret_cast<uintptr_t>(Info.si_addr);
-  if (Info.si_code == SI_KERNEL) {
-    OS << "crashed: an access through a wild pointer, or through one that is "
-          "not aligned as its instruction needs";
-    return;
-  }
-  if (isStackOverflow(Address, State.StackPointer)) {
-    OS << "crashed: stack overflow, from deep recursion or a large local array";
-    return;
-  }
-  for (const Operand &Each : Who.Arrays)
-    if (State.Kind != Access::Execute &&
-        Each.storage().memory().surrounds(Info.si_addr))
-      return describeStray(
-          OS, Each, static_cast<char *>(Info.si_addr) - Each.storage().at(0),
-          State.Kind);
-
-  constexpr uintptr_t NullPages = 1 << 16;
-  OS << "crashed: " << verbOf(State.Kind) << " the invalid address 0x";
-  OS.write_hex(Address) << (Address < NullPages ? ", from a null pointer" : "");
-}
-
-static void describeSignal(raw_ostream &OS, const Suspect &Who,
-                           const siginfo_t &Info, const Machine &State) {
-  const int Signal = Info.si_signo;
-  if (Signal == SIGABRT)
-    OS << "aborted: a failed assertion, an uncaught exception or abort()";
-  else if (Info.si_code <= 0)
-    OS << "was ended by a signal";
-  else if (Signal == SIGSEGV || Signal == SIGBUS)
-    describeBadAccess(OS, Who, Info, State);
-  else if (Signal == SIGFPE && Info.si_code == FPE_INTDIV)
-    OS << "crashed: an integer division by zero, or one that overflows";
-  else if (Signal == SIGFPE)
-    OS << "crashed: an arithmetic exception";
-  else
-    OS << "crashed: a trap, or an instruction that this CPU lacks";
-  OS << " (SIG" << sigabbrev_np(Signal) << ')';
-}
+static constexpr int FaultSignals[] = {SIGSEGV, SIGBUS,  SIGFPE,
+                                       SIGILL,  SIGTRAP, SIGABRT};
 
 static void onSignal(int Signal, siginfo_t *Info, void *Context) {
   const Suspect *Who = runningHere();
@@ -162,8 +65,20 @@ static void onSignal(int Signal, siginfo_t *Info, void *Context) {
     std::raise(Signal);
     return;
   }
-  const Machine State = inspect(*static_cast<ucontext_t *>(Context));
-  die(*Who, [&](raw_ostream &OS) { describeSignal(OS, *Who, *Info, State); });
+  die(*Who, [&](raw_ostream &OS) {
+    describeSignal(OS, *Who, *Info, *static_cast<ucontext_t *>(Context));
+  });
+}
+
+/// Whether \p Action is a library's one-shot handler for a fault, such as the
+/// LLVM within an OpenCL driver installs. That only tidies up, and an abort or
+/// a second thread's fault would then end the process with no report. A handler
+/// that stays is there to recover, as PoCL's does from a division by zero.
+static bool wouldHideFault(int Signal, const struct sigaction &Action) {
+  Dl_info Library;
+  return is_contained(FaultSignals, Signal) &&
+         (Action.sa_flags & SA_RESETHAND) != 0 &&
+         dladdr(reinterpret_cast<void *>(Action.sa_handler), &Library) != 0;
 }
 
 //===- Exits and exceptions -----------------------------------------------===//
@@ -174,7 +89,8 @@ static void refuseExit(int Status, StringRef Function) {
     return;
   flushKernelOutput();
   die(*Who, [&](raw_ostream &OS) {
-    OS << "called " << Function << '(' << Status << ") instead of returning";
+    OS << (Who->IsOffloaded ? "made its driver call " : "called ") << Function
+       << '(' << Status << ") instead of returning";
   });
 }
 
@@ -204,12 +120,32 @@ void installFaultHandlers(Console &Out) {
   struct sigaction Action{};
   Action.sa_sigaction = onSignal;
   Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (int Signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT})
+  for (int Signal : FaultSignals)
     sigaction(Signal, &Action, nullptr);
   on_exit([](int Status, void *) { refuseExit(Status, "exit"); }, nullptr);
 }
 
+void blameKernelForDamage() {
+  static const Suspect Bystander{
+      .Name = {"the process, whose memory the kernel may have damaged,"},
+      .MayExit = true};
+  Running = &Bystander;
+}
+
 void runSuspect(const Suspect &Who, function_ref<void()> Code) {
+  auto Expire = [&] {
+    die(
+        Who,
+        [&](raw_ostream &OS) {
+          OS << "timed out: it ran for more than "
+             << format("%g", Who.TimeLimit) << " s";
+        },
+        FailureKind::Timeout);
+  };
+  std::optional<Watchdog> Limit;
+  if (Who.TimeLimit > 0)
+    Limit.emplace(Who.TimeLimit, Expire);
+
   const Suspect *Outer = Running.exchange(&Who);
   try {
     Code();
@@ -222,12 +158,13 @@ void runSuspect(const Suspect &Who, function_ref<void()> Code) {
     onException(Who, "");
   }
   Running = Outer;
+  Limit.reset();
 
   for (const Operand &Each : Who.Arrays) {
     if (const auto Offset = Each.storage().memory().findStrayWrite()) {
-      std::string Message = Who.Name + " ";
+      std::string Message;
       raw_string_ostream OS(Message);
-      describeStray(OS, Each, *Offset, Access::Write);
+      describeStrayWrite(OS << Who.Name << ' ', Each, *Offset);
       throw Failure(FailureKind::Fault, Message);
     }
   }
@@ -235,8 +172,17 @@ void runSuspect(const Suspect &Who, function_ref<void()> Code) {
 
 } // namespace kjit::run
 
-// These two run no handlers, so they are replaced instead.
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
+extern "C" int sigaction(int Signal, const struct sigaction *Action,
+                         struct sigaction *Old) noexcept {
+  using namespace kjit::run;
+  static auto *const Real = findInLibc<decltype(sigaction)>("sigaction");
+  return Real(Signal,
+              Action && wouldHideFault(Signal, *Action) ? nullptr : Action,
+              Old);
+}
+
+// These two run no handlers, so they are replaced instead.
 extern "C" void _exit(int Status) { kjit::run::onBareExit(Status); }
 extern "C" void _Exit(int Status) noexcept { _exit(Status); }
 // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

@@ -1,13 +1,15 @@
-//===- Faults.h - A crash, told in a sentence -------------------*- C++ -*-===//
+//===- Faults.h - Code that fails to return ---------------------*- C++ -*-===//
 #ifndef KJIT_TOOLS_KJIT_RUN_FAULTS_H
 #define KJIT_TOOLS_KJIT_RUN_FAULTS_H
 
 /// \file
-/// Kernels run in this process. When one crashes, throws or exits, the handlers
-/// here report it and end the process with the status of a fault.
+/// Kernels run in this process, and so do those of an OpenCL device that is a
+/// CPU. When one crashes, throws, exits or takes too long, the handlers here
+/// report it and end the process.
 
 #include "Console.h"
 #include "Operand.h"
+#include "llvm/ADT/SmallString.h"
 
 namespace kjit::run {
 
@@ -16,19 +18,28 @@ void installFaultHandlers(Console &Out);
 
 /// Code that is about to run, for a report to blame.
 struct Suspect {
-  /// The subject of the sentence: "kernel 'saxpy'".
-  std::string Name;
+  /// The subject of the sentence: "kernel 'saxpy'". It stays off the heap,
+  /// which an overrun may reach.
+  llvm::SmallString<256> Name;
+  /// The guarded memory that it works on.
   llvm::ArrayRef<Operand> Arrays = {};
   /// Whether calling `exit` is a proper way for it to end.
   bool MayExit = false;
   /// Takes the place of exit handlers when it calls `_exit`, and gives the
   /// status to end with.
   llvm::function_ref<int(int)> OnBareExit = nullptr;
+  /// Whether a driver runs it. Then an abort or an exit is the driver's.
+  bool IsOffloaded = false;
+  /// In seconds; 0 for none.
+  double TimeLimit = 0;
 };
 
 /// Runs \p Code, which may throw kjit's own errors. Throws a Failure if it has
 /// written next to one of the arrays, whose slack must have been marked.
 void runSuspect(const Suspect &Who, llvm::function_ref<void()> Code);
+
+/// From now on, reports a crash outside runSuspect() too.
+void blameKernelForDamage();
 
 } // namespace kjit::run
 

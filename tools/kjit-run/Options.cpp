@@ -48,6 +48,7 @@ Inputs and outputs:
   --save NAME=FILE      write an array, a variable or `return` to a file
   --expect NAME=VALUE   check one: |got - want| <= atol + rtol * |want|
   --rtol R, --atol A    by default 1e-5 for float, 1e-12 for double; and 0
+  --timeout SECONDS     end a kernel or program that runs for longer
   --json                print one JSON object
 
 Instead of running:
@@ -165,6 +166,7 @@ static constexpr LongOption LongOptions[] = {
     {"--seed", "a whole number", [](Options &O, StringRef V) { O.Seed = parseAs<uint64_t>(V); }},
     {"--shared", "a number of bytes", [](Options &O, StringRef V) { O.Geometry.shared(parseAs<size_t>(V)); }},
     {"--size", "X[,Y[,Z]]", [](Options &O, StringRef V) { O.Geometry.size(parseDims(V)); }},
+    {"--timeout", "a number of seconds", [](Options &O, StringRef V) { O.TimeLimit = parseAmount<double>(V); }},
     {"--version", "", [](Options &O, StringRef) { O.What = Options::Action::Version; }},
 };
 // clang-format on

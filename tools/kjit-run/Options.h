@@ -40,6 +40,8 @@ struct Options {
   std::vector<Assignment> Expectations;
   Tolerance Allowed;
   uint64_t Seed = 0;
+  /// In seconds; 0 for none.
+  double TimeLimit = 0;
 };
 
 /// Parses the words after the program's name, or throws a Failure.

@@ -31,7 +31,7 @@ static void onExit(int Status, void *End) {
 }
 
 void runProgram(const Kernel &Main, std::vector<std::string> Words,
-                function_ref<int(int)> Finish) {
+                double TimeLimit, function_ref<int(int)> Finish) {
   std::vector<char *> Argv;
   Argv.reserve(Words.size() + 1);
   for (std::string &Word : Words)
@@ -44,7 +44,11 @@ void runProgram(const Kernel &Main, std::vector<std::string> Words,
   const bool HasStatus = Main.returnType().kind() != KJIT_TYPE_VOID;
   Ending End{Finish, getpid()};
   on_exit(onExit, &End);
-  runSuspect({"the program", {}, /*MayExit=*/true, End}, [&] {
+  const Suspect Who{.Name = {"the program"},
+                    .MayExit = true,
+                    .OnBareExit = End,
+                    .TimeLimit = TimeLimit};
+  runSuspect(Who, [&] {
     const int Status =
         Entry(static_cast<int>(Words.size()), Argv.data(), environ);
     std::exit(HasStatus ? Status : 0);

@@ -12,6 +12,7 @@ namespace kjit::run {
 /// Whether it returns or exits, any \p Finish sees its status and gives the
 /// one to exit with. That happens before the program's static destructors run.
 [[noreturn]] void runProgram(const Kernel &Main, std::vector<std::string> Words,
+                             double TimeLimit,
                              llvm::function_ref<int(int)> Finish);
 
 } // namespace kjit::run

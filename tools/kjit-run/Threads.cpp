@@ -1,13 +1,13 @@
 //===- Threads.cpp - The threads that a kernel starts ---------------------===//
 #include "Threads.h"
 
+#include "Libc.h"
 #include "llvm/Support/ErrorHandling.h"
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <dlfcn.h>
 #include <memory>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -69,10 +69,6 @@ static void *startThread(void *Opaque) {
   }();
   pthread_setspecific(AtEnd, addSignalStack());
   return Start.Function(Start.Argument);
-}
-
-template <class F> static F *findInLibc(const char *Name) {
-  return reinterpret_cast<F *>(dlsym(RTLD_NEXT, Name));
 }
 
 } // namespace kjit::run

@@ -5,7 +5,7 @@
 /// \file
 /// A thread that has overflowed its stack can run a signal handler only on
 /// another. Threads.cpp replaces `pthread_create`, to give one to every thread
-/// that starts, OpenMP's among them.
+/// that starts, OpenMP's and an OpenCL driver's among them.
 
 #include <cstdint>
 

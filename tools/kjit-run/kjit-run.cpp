@@ -76,8 +76,8 @@ static void runAsKernel(Console &Out, const Options &Opts, const Build &Built) {
   };
   // With nothing asked, not even the program's buffers are touched.
   if (!Out.isJSON() && Opts.Saves.empty() && Opts.Expectations.empty())
-    runProgram(Main, std::move(Words), nullptr);
-  runProgram(Main, std::move(Words), Finish);
+    runProgram(Main, std::move(Words), Opts.TimeLimit, nullptr);
+  runProgram(Main, std::move(Words), Opts.TimeLimit, Finish);
 }
 
 static void compileAndRun(Console &Out, const Options &Opts) {
@@ -90,8 +90,12 @@ static void compileAndRun(Console &Out, const Options &Opts) {
     return 0;
   });
   // The module stays loaded, since a kernel's threads may still be in it.
-  runSuspect({"a static destructor", {}, /*MayExit=*/true},
-             [&] { std::exit(Status); });
+  const bool IsOnCPU = Built.module().device() == "cpu";
+  const Suspect Who{
+      .Name = {IsOnCPU ? "a static destructor" : "the device's driver"},
+      .MayExit = true,
+      .TimeLimit = Opts.TimeLimit};
+  runSuspect(Who, [&] { std::exit(Status); });
 }
 
 static void perform(Console &Out, const Options &Opts) {

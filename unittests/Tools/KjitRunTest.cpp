@@ -330,6 +330,39 @@ TEST_F(KjitRun, ReportsCrashesAroundTheCall) {
                        4, "a static " + When));
 }
 
+TEST_F(KjitRun, KeepsAProgramsOwnSignalHandlers) {
+  EXPECT_TRUE(failed(run("-", R"(
+    #include <signal.h>
+    #include <unistd.h>
+    static void mine(int signal) { write(2, "mine", 4); _exit(9); }
+    int main(void) {
+      struct sigaction action = {.sa_handler = mine, .sa_flags = SA_RESETHAND};
+      sigaction(SIGSEGV, &action, 0);
+      return *(volatile int *)0;
+    })"),
+                     9, "mine"));
+}
+
+TEST_F(KjitRun, TimesOut) {
+  write("k.c", R"(
+    #include <pthread.h>
+    #include <signal.h>
+    void spin(volatile int n) {
+      sigset_t all;
+      sigfillset(&all);
+      sigprocmask(SIG_BLOCK, &all, 0);
+      while (n) {}
+    }
+    int main(int argc, char **argv) { spin(argc - 1); pthread_exit(0); })");
+  const Outcome Got = run("k.c --kernel spin --args 1 --timeout 0.1 --json");
+  EXPECT_TRUE(failed(Got, 4, "'spin' timed out: it ran for more than 0.1 s"));
+  EXPECT_EQ(member(Got.Out, "error", "kind"), "\"timeout\"");
+  EXPECT_TRUE(
+      failed(run("k.c --args x --timeout 0.1"), 4, "program timed out"));
+  output("k.c --kernel spin --args 0 --timeout inf");
+  output("k.c --timeout 1000");
+}
+
 //===- GPUs ---------------------------------------------------------------===//
 
 TEST_F(KjitRunOnGPU, Launches) {

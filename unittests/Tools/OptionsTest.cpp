@@ -74,6 +74,7 @@ TEST(Options, NamesWhatIsWrong) {
   EXPECT_THAT(refusal({"a.c", "--grid", "1,"}), HasSubstr("--grid takes"));
   EXPECT_THAT(refusal({"a.c", "--size", "-1"}), HasSubstr("zero or more"));
   EXPECT_THAT(refusal({"a.c", "--rtol", "nan"}), HasSubstr("zero or more"));
+  EXPECT_THAT(refusal({"a.c", "--timeout", "-1"}), HasSubstr("of seconds"));
   EXPECT_THAT(refusal({"a.c", "--save", "y"}), HasSubstr("NAME=FILE"));
   EXPECT_THAT(refusal({"a.c", "--emit", "obj"}), HasSubstr("ir, asm or ptx"));
   EXPECT_THAT(refusal({"a.c", "--describe", "--emit=ir"}),
