@@ -72,7 +72,7 @@ template <class Action> const char *failureOf(Action action) noexcept {
 /// The functions of a kjit_loan, in terms of a Lender.
 template <class T> class LenderAdapter {
 public:
-  static const char *acquire(kjit_lease *lease) noexcept {
+  static const char *acquire(kjit_lease *lease) {
     return failureOf([&] {
       auto &&object = objectOf(*lease);
       // The memory comes last, so that nothing fails while it is acquired.
@@ -84,7 +84,7 @@ public:
     });
   }
 
-  static const char *release(kjit_lease *lease) noexcept {
+  static const char *release(kjit_lease *lease) {
     return failureOf([&] {
       const std::unique_ptr<Held> held(static_cast<Held *>(lease->state));
       auto &&object = objectOf(*lease);
