@@ -43,13 +43,21 @@ Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
     return T.takeError();
   analyzeAccess(T->Interface.Kernels, takeArgumentMaps(*T->IR));
 
-  if (Job.Output != KJIT_OUTPUT_SIGNATURES) {
+  if (Job.For.Kind == DeviceKind::OpenCL) {
+    Result.Program = std::move(T->Program);
+    // The device builds from text, so this IR is only to be read.
+    if (Job.Output == KJIT_OUTPUT_IR) {
+      keepOnlyInterface(*T->IR, T->Interface, /*Named=*/{});
+      optimize(*T->IR, /*Machine=*/nullptr, T->Settings);
+      raw_string_ostream(Result.Image) << *T->IR;
+    }
+  } else if (Job.Output != KJIT_OUTPUT_SIGNATURES) {
     if (Error E = mapToDevice(Job, *T))
       return E;
     auto Generator = Generators.take(T->Settings);
     if (!Generator)
       return Generator.takeError();
-    optimize(*T->IR, (*Generator)->machine(), T->Settings);
+    optimize(*T->IR, &(*Generator)->machine(), T->Settings);
     if (Job.For.Kind == DeviceKind::CUDA && Job.Output == KJIT_OUTPUT_CALLABLE)
       if (Error E = checkDeviceSymbols(*T->IR))
         return E;

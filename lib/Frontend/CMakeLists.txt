@@ -23,6 +23,14 @@ kjit_add_library(kjitFrontend
   Introspector.cpp
   Language.cpp
   LinkerFlags.cpp
+  OpenCL/BuildFlags.cpp
+  OpenCL/Checks.cpp
+  OpenCL/Dialect.cpp
+  OpenCL/Directives.cpp
+  OpenCL/OpenCLJob.cpp
+  OpenCL/Spelling.cpp
+  OpenCL/Splicer.cpp
+  OpenCL/Twins.cpp
   Precautions.cpp
   PredefinedMacros.cpp
   Query.cpp
@@ -30,4 +38,4 @@ kjit_add_library(kjitFrontend
   Thunk.cpp
   TypeMapper.cpp
   Unit.cpp
-  USES kjitSignature)
+  USES kjitArtifact)

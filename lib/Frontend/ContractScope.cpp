@@ -133,7 +133,7 @@ std::optional<llvm::APSInt> ContractScope::valueOf(StringRef Name) const {
     return Enumerator->getInitVal();
 
   const auto *Var = dyn_cast<VarDecl>(D);
-  if (!Var || !Var->getType().isConstQualified() ||
+  if (!Var || !Var->getType().isConstant(Var->getASTContext()) ||
       Var->getType().isVolatileQualified() ||
       !Var->getType()->isIntegralOrEnumerationType())
     return std::nullopt;

@@ -1,6 +1,7 @@
 //===- Declarations.cpp - Finding and naming what a source defines --------===//
 
 #include "Frontend/Declarations.h"
+#include "Frontend/OpenCL/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
@@ -38,11 +39,17 @@ PrintingPolicy kjit::printingPolicy(const ASTContext &Ctx) {
   return Policy;
 }
 
+std::string kjit::typeText(const ASTContext &Ctx, QualType T, StringRef Name) {
+  if (Ctx.getLangOpts().OpenCL)
+    return spellOpenCL(Ctx, T, SpellingFor::Reader, Name);
+  std::string Text = Name.str();
+  T.getAsStringInternal(Text, printingPolicy(Ctx));
+  return Text;
+}
+
 static std::string printParams(const ASTContext &Ctx,
                                ArrayRef<QualType> Types) {
-  auto Print = [&](QualType T) {
-    return T.getAsString(kjit::printingPolicy(Ctx));
-  };
+  auto Print = [&](QualType T) { return kjit::typeText(Ctx, T); };
   return "(" + llvm::join(llvm::map_range(Types, Print), ", ") + ")";
 }
 
@@ -77,7 +84,9 @@ std::string kjit::declarationText(const FunctionDecl &Function) {
   OS << '(';
   llvm::ListSeparator Comma;
   for (const ParmVarDecl *Param : Function.parameters())
-    Param->getOriginalType().print(OS << Comma, Policy, Param->getName());
+    OS << Comma
+       << typeText(Function.getASTContext(), Param->getOriginalType(),
+                   Param->getName());
   if (Function.isVariadic())
     OS << Comma << "...";
   else if (Function.param_empty() && Policy.UseVoidForZeroParams)

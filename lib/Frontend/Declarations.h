@@ -17,6 +17,10 @@ void forEachDeclaration(const clang::DeclContext &Scope,
 /// How kjit prints names and types.
 clang::PrintingPolicy printingPolicy(const clang::ASTContext &Ctx);
 
+/// Declares \p Name, which may be empty, as a \p T.
+std::string typeText(const clang::ASTContext &Ctx, clang::QualType T,
+                     llvm::StringRef Name = "");
+
 /// "(unsigned long, float *)", however the types were written.
 std::string resolvedParams(const clang::ASTContext &Ctx,
                            llvm::ArrayRef<clang::QualType> Types);

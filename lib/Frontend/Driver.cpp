@@ -90,11 +90,21 @@ Expected<Invocation> Driver::plan(Language Lang, ArrayRef<std::string> Defaults,
                                     "-fbracket-depth=30000",
                                     "-fno-math-errno",
                                     "-O3"};
+  // Old C that the system's gcc and devices' compilers take with a warning.
+  if ((Lang == Language::C || Lang == Language::OpenCL) &&
+      !is_contained(F.Compiler, "-Werror"))
+    for (const char *Warning :
+         {"implicit-function-declaration", "implicit-int", "int-conversion",
+          "incompatible-pointer-types", "incompatible-function-pointer-types",
+          "return-mismatch"})
+      Words.push_back(formatv("-Wno-error={0}", Warning));
   append_range(Words, Defaults);
   append_range(Words, F.Compiler);
   if (!F.Standard.empty())
     Words.push_back("-std=" + F.Standard);
-  append_range(Words, ArrayRef{"-x", nameOf(Lang), "source"});
+  append_range(
+      Words,
+      ArrayRef{"-x", Lang == Language::OpenCL ? "cl" : nameOf(Lang), "source"});
 
   std::string Key = join(Words, StringRef("\0", 1));
   {

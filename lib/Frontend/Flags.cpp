@@ -143,6 +143,12 @@ static Error sortFlag(const opt::Arg &A, const opt::ArgList &Args, Flags &Out,
                       std::vector<std::string> &Linker) {
   const opt::Option &O = A.getOption();
   std::string Text = A.getAsString(Args);
+  // Clang does not know all of these.
+  if (StringRef Word = Args.getArgString(A.getIndex());
+      Word.starts_with("-cl-")) {
+    Out.OpenCL.push_back(Word.str());
+    return Error::success();
+  }
   switch (O.getID()) {
   case OPT_UNKNOWN:
     if (tunesGCC(Text))

@@ -20,6 +20,8 @@ struct Flags {
   LinkOptions Link;
   /// These apply to CUDA alone.
   NvccFlags Nvcc;
+  /// The `-cl-` options, which apply to OpenCL C alone and are vetted there.
+  std::vector<std::string> OpenCL;
 
   // Which of kjit's defaults the flags replace or depend on.
   bool SetsArch = false;

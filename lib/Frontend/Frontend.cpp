@@ -2,6 +2,7 @@
 
 #include "Frontend/Frontend.h"
 #include "Frontend/CUDA/CUDAFrontend.h"
+#include "Frontend/OpenCL/OpenCLJob.h"
 #include "Frontend/Unit.h"
 #include "Support/Error.h"
 #include "llvm/Demangle/Demangle.h"
@@ -24,26 +25,27 @@ static std::vector<std::string> cpuDefaults(Language Lang, const Flags &F) {
   // Thousands of registered tables would slow the host's own exceptions.
   if (Lang == Language::C)
     Defaults.emplace_back("-fno-asynchronous-unwind-tables");
-  // Old C that the system's gcc takes with a warning.
-  if (Lang == Language::C && !is_contained(F.Compiler, "-Werror"))
-    for (const char *Warning :
-         {"implicit-function-declaration", "implicit-int", "int-conversion",
-          "incompatible-pointer-types", "incompatible-function-pointer-types",
-          "return-mismatch"})
-      Defaults.push_back(formatv("-Wno-error={0}", Warning));
   return Defaults;
 }
 
 static Expected<Unit> compileForCPU(Driver &Planner, Language Lang,
                                     const UnitInput &Input) {
-  if (StringRef Flag = Input.UserFlags.Nvcc.first(); !Flag.empty())
-    return fail(KJIT_ERROR_USAGE, "the flag '{0}' applies only to CUDA", Flag);
   Expected<Invocation> How =
       Planner.plan(Lang, cpuDefaults(Lang, Input.UserFlags), Input.UserFlags);
   if (!How)
     return How.takeError();
   UnitHooks None;
   return Unit::compile(*How, Input, None);
+}
+
+static Error refuseForeignFlags(Language Lang, const Flags &F) {
+  if (Lang != Language::CUDA && !F.Nvcc.first().empty())
+    return fail(KJIT_ERROR_USAGE, "the flag '{0}' applies only to CUDA",
+                F.Nvcc.first());
+  if (Lang != Language::OpenCL && !F.OpenCL.empty())
+    return fail(KJIT_ERROR_USAGE, "the flag '{0}' applies only to OpenCL C",
+                F.OpenCL.front());
+  return Error::success();
 }
 
 /// Where C and C++ mix, -std= applies to the language that it is for.
@@ -78,11 +80,15 @@ Expected<Translation> Frontend::translate(ArrayRef<Source> Sources,
                                           LLVMContext &Context,
                                           DiagnosticList &Diagnostics) {
   std::vector<Unit> Units;
+  OpenCLJob OpenCL(Planner, For);
   for (const Source &S : Sources) {
+    if (Error E = refuseForeignFlags(S.Lang, F))
+      return E;
     Flags Own = flagsFor(S.Lang, Sources, F);
     UnitInput Input{S.File, unsigned(Units.size()), Wanted, Own, Context};
-    Expected<Unit> U = S.Lang == Language::CUDA
-                           ? CUDA->compile(Input, For)
+    Expected<Unit> U = S.Lang == Language::CUDA ? CUDA->compile(Input, For)
+                       : S.Lang == Language::OpenCL
+                           ? OpenCL.compile(Input)
                            : compileForCPU(Planner, S.Lang, Input);
     if (!U)
       return U.takeError();
@@ -97,7 +103,8 @@ Expected<Translation> Frontend::translate(ArrayRef<Source> Sources,
 
   Translation Result{std::move(Units.front().IR),
                      std::move(Units.front().Interface),
-                     Units.front().Settings};
+                     Units.front().Settings,
+                     {}};
   std::vector<BoundContract> Contracts = std::move(Units.front().Contracts);
   for (Unit &U : drop_begin(Units)) {
     if (Linker::linkModules(*Result.IR, std::move(U.IR)))
@@ -107,10 +114,17 @@ Expected<Translation> Frontend::translate(ArrayRef<Source> Sources,
   }
   Result.Interface.Types.seal();
   for (StringRef Name : Wanted.Kernels)
-    if (Error E = Result.Interface.checkDefines(Name))
-      return E;
+    if (Error E = Result.Interface.checkDefines(Name)) {
+      Error Cause = OpenCL.checkIsNoHelper(Name);
+      if (!Cause)
+        return E;
+      consumeError(std::move(E));
+      return Cause;
+    }
   if (Error E =
           applyGivenContracts(Wanted.Contracts, Contracts, Result.Interface))
     return E;
+  if (For.Kind == DeviceKind::OpenCL)
+    Result.Program = OpenCL.finish(*Result.IR);
   return Result;
 }

@@ -2,6 +2,7 @@
 #ifndef KJIT_LIB_FRONTEND_FRONTEND_H
 #define KJIT_LIB_FRONTEND_FRONTEND_H
 
+#include "Artifact/OpenCLProgram.h"
 #include "Frontend/Driver.h"
 #include "Frontend/Request.h"
 #include "Signature/Interface.h"
@@ -22,6 +23,8 @@ struct Translation {
   std::unique_ptr<llvm::Module> IR;
   kjit::Interface Interface;
   CodeGenSettings Settings;
+  /// What an OpenCL device builds, in place of the IR.
+  OpenCLProgram Program;
 };
 
 /// Clang, in memory. It is thread-safe, and must run under runGuarded().

@@ -51,13 +51,15 @@ bool Introspector::isInUserCode(const Decl &D) const {
   const SourceManager &SM = Ctx.getSourceManager();
   SourceLocation Loc = SM.getExpansionLoc(D.getLocation());
   return SM.isWrittenInMainFile(Loc) ||
-         (Ctx.getLangOpts().CUDA && !SM.isInSystemHeader(Loc));
+         (isForDevice() && !SM.isInSystemHeader(Loc));
 }
 
 /// Whether it can be a kernel at all.
 bool Introspector::isCallable(const FunctionDecl &Function) const {
   if (Ctx.getLangOpts().CUDA)
     return Function.hasAttr<CUDAGlobalAttr>();
+  if (Ctx.getLangOpts().OpenCL)
+    return Function.hasAttr<DeviceKernelAttr>();
   const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
   // Of the versions for several instruction sets, the default stands for all.
   return (!Method || Method->isStatic()) && !Function.isConsteval() &&
@@ -69,7 +71,7 @@ bool Introspector::isCallable(const FunctionDecl &Function) const {
 bool Introspector::isKernelByDefault(const FunctionDecl &Function) const {
   if (!isInUserCode(Function))
     return false;
-  if (Ctx.getLangOpts().CUDA)
+  if (isForDevice())
     return true;
   GVALinkage Linkage = Ctx.GetGVALinkageForFunction(&Function);
   return !isa<CXXMethodDecl>(Function) && !Function.isOverloadedOperator() &&
@@ -253,7 +255,7 @@ void Introspector::addKernel(FunctionDecl &Function) {
 
   KernelValues.emplace_back(emit(&Function));
   mapArguments(CodeGen, Function, *KernelValues.back());
-  if (Ctx.getLangOpts().CUDA || !IsPlain || HasHiddenParams)
+  if (isForDevice() || !IsPlain || HasHiddenParams)
     return;
   auto [Thunk, IsNew] = Thunks.thunkFor(Function);
   if (IsNew)
@@ -262,6 +264,9 @@ void Introspector::addKernel(FunctionDecl &Function) {
 }
 
 void Introspector::addVariable(VarDecl &Var) {
+  // OpenCL gives the host no way to a variable.
+  if (Ctx.getLangOpts().OpenCL)
+    return;
   kjit_address_space Space = KJIT_SPACE_GENERIC;
   if (Ctx.getLangOpts().CUDA) {
     const auto *Constant = Var.getAttr<CUDAConstantAttr>();
@@ -288,7 +293,7 @@ void Introspector::addVariable(VarDecl &Var) {
 void Introspector::addConstant(StringRef Name, Expr &Value) {
   if (auto *Ref = dyn_cast<DeclRefExpr>(&Value))
     if (auto *Function = dyn_cast<FunctionDecl>(Ref->getDecl())) {
-      if (Ctx.getLangOpts().CUDA || !isCallable(*Function))
+      if (isForDevice() || !isCallable(*Function))
         return;
       markUsed(*Function);
       FunctionConstants[Out.Constants.size()] = Function;

@@ -41,7 +41,16 @@ public:
   /// The request's contracts, for each kernel that they may be meant for.
   std::vector<BoundContract> bindGivenContracts() const;
 
+  /// In the order of the interface's.
+  llvm::ArrayRef<clang::FunctionDecl *> kernels() const {
+    return Kernels.getArrayRef();
+  }
+
 private:
+  /// Whether the language marks its kernels, which the host cannot just call.
+  bool isForDevice() const {
+    return Ctx.getLangOpts().CUDA || Ctx.getLangOpts().OpenCL;
+  }
   SourceName nameOf(const clang::NamedDecl &D) const;
   bool isNamedBy(const clang::NamedDecl &D,
                  llvm::ArrayRef<llvm::StringRef> Queries) const;

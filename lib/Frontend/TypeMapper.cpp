@@ -16,13 +16,20 @@ static bool hasLayout(QualType T) {
 }
 
 static uint32_t qualifiersOf(QualType T) {
-  return (T.isConstQualified() ? KJIT_QUALIFIER_CONST : 0) |
+  bool IsConst =
+      T.isConstQualified() || T.getAddressSpace() == LangAS::opencl_constant;
+  return (IsConst ? KJIT_QUALIFIER_CONST : 0) |
          (T.isVolatileQualified() ? KJIT_QUALIFIER_VOLATILE : 0) |
          (T.isRestrictQualified() ? KJIT_QUALIFIER_RESTRICT : 0) |
          (T->isReferenceType() ? KJIT_QUALIFIER_REFERENCE : 0);
 }
 
 static kjit_address_space spaceOf(const ASTContext &Ctx, QualType T) {
+  // SPIR gives this one another number.
+  if (T.getAddressSpace() == LangAS::opencl_constant)
+    return KJIT_SPACE_CONSTANT;
+  if (T.getAddressSpace() == LangAS::opencl_generic)
+    return KJIT_SPACE_GENERIC;
   // NVPTX's numbers, which sources use in `address_space(N)` on any target.
   switch (Ctx.getTargetAddressSpace(T.getAddressSpace())) {
   case 1:
@@ -60,7 +67,7 @@ const kjit::Type &TypeMapper::map(QualType T) {
 
   kjit::Type &Out = Table.create();
   It->second = &Out;
-  Out.Name = T.getCanonicalType().getAsString(printingPolicy(Ctx));
+  Out.Name = typeText(Ctx, T.getCanonicalType());
   Out.Size = hasLayout(T) ? Ctx.getTypeSizeInChars(T).getQuantity() : 0;
   Out.Align = Align;
   Out.Qualifiers = qualifiersOf(T);
@@ -91,6 +98,10 @@ kjit_type_kind TypeMapper::fill(QualType T, kjit::Type &Out) {
     return fillRecord(*Record, Out);
   if (const auto *Function = T->getAs<FunctionType>())
     return fillFunction(*Function, Out);
+  if (T->isImageType())
+    return KJIT_TYPE_IMAGE;
+  if (T->isSamplerT())
+    return KJIT_TYPE_SAMPLER;
   if (T->isBooleanType())
     return KJIT_TYPE_BOOL;
   if (T->isCharType() && Ctx.hasSameUnqualifiedType(T, Ctx.CharTy) &&

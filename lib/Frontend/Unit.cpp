@@ -111,6 +111,7 @@ static void translate(CompilerInstance &CI, const UnitInput &Input,
   Result.IR = CodeGen->ReleaseModule();
   Reader.exportSymbols(*Result.IR);
   Result.Contracts = Reader.bindGivenContracts();
+  Hooks.afterSuccess(Reader.kernels(), Result.Interface);
   keepSourcePositions(*Result.IR, [&](uint64_t Cookie) {
     return positionOf(CI.getSourceManager(),
                       SourceLocation::getFromRawEncoding(Cookie));

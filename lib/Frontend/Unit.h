@@ -40,6 +40,9 @@ public:
   virtual bool skipsBody(const clang::FunctionDecl &) { return false; }
   /// Called even if there were errors.
   virtual void afterParse(clang::ASTContext &) {}
+  /// With the declaration of each of the interface's kernels.
+  virtual void afterSuccess(llvm::ArrayRef<clang::FunctionDecl *>,
+                            const Interface &) {}
 };
 
 struct Unit {

@@ -259,6 +259,13 @@ Error Checker::applyToArray(const Clause &C) {
   Expected<Path> P = Names.array(C.Array, Extents);
   if (!P)
     return P.takeError();
+  if (P->Ty->isLocalPointer() && C.Kind != ClauseKind::Local)
+    return mistakeAt(
+        C.Where,
+        "'{0}' cannot take '{1}': it points to local memory, which "
+        "the caller neither fills nor sees; give its length with "
+        "'local({0}[n])'",
+        P->Name, C.word());
   ArrayClauses &A = entryFor(*P);
   switch (C.Kind) {
   case ClauseKind::Shape:

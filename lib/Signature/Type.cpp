@@ -26,7 +26,8 @@ static kjit_dtype withoutParts(const Type &T) {
 }
 
 /// Lists the scalars of \p T. Returns false if it stopped early, as it does at
-/// a union or a bit-field, which a caller may mirror in more than one way.
+/// a union, a bit-field or the padding of a `float3`, which a caller may mirror
+/// in more than one way.
 /// \p Budget bounds the walk: nested empty structs have no scalars to end it.
 static bool flatten(const Type &T, PartList &Scalars, unsigned &Budget) {
   if (!Budget--)
@@ -38,7 +39,7 @@ static bool flatten(const Type &T, PartList &Scalars, unsigned &Budget) {
     for (uint64_t I = 0; I != T.Count && T.Element->Size; ++I)
       if (!flatten(*T.Element, Scalars, Budget))
         return false;
-    return true;
+    return T.Count * T.Element->Size == T.Size;
   case KJIT_TYPE_STRUCT:
     return llvm::all_of(T.Fields, [&](const Field &F) {
       return !F.BitWidth && flatten(*F.Ty, Scalars, Budget);

@@ -57,7 +57,7 @@ static void addCPUTuning(PassBuilder &Builder,
       });
 }
 
-void kjit::optimize(Module &M, TargetMachine &Machine,
+void kjit::optimize(Module &M, TargetMachine *Machine,
                     const CodeGenSettings &Settings) {
   PipelineTuningOptions Tuning;
   Tuning.LoopUnrolling = Tuning.LoopInterleaving = Settings.UnrollLoops;
@@ -65,7 +65,9 @@ void kjit::optimize(Module &M, TargetMachine &Machine,
   Tuning.SLPVectorization = Settings.VectorizeSLP;
   Tuning.CallGraphProfile = false;
 
-  TargetLibraryInfoImpl Library(M.getTargetTriple(), Machine.Options.VecLib);
+  TargetLibraryInfoImpl Library(M.getTargetTriple(),
+                                Machine ? Machine->Options.VecLib
+                                        : VectorLibrary::NoLibrary);
   PassInstrumentationCallbacks Callbacks;
   OptNoneInstrumentation HonorOptNone(/*DebugLogging=*/false);
   HonorOptNone.registerCallbacks(Callbacks);
@@ -73,9 +75,9 @@ void kjit::optimize(Module &M, TargetMachine &Machine,
   FunctionAnalysisManager FAM;
   CGSCCAnalysisManager CGAM;
   ModuleAnalysisManager MAM;
-  PassBuilder Builder(&Machine, Tuning, /*PGOOpt=*/std::nullopt, &Callbacks);
+  PassBuilder Builder(Machine, Tuning, /*PGOOpt=*/std::nullopt, &Callbacks);
   keepNullAccesses(Builder);
-  if (!M.getTargetTriple().isNVPTX() && Settings.OptLevel)
+  if (Machine && !M.getTargetTriple().isNVPTX() && Settings.OptLevel)
     addCPUTuning(Builder, Settings);
   FAM.registerPass([&] { return TargetLibraryAnalysis(Library); });
   Builder.registerModuleAnalyses(MAM);

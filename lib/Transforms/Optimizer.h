@@ -11,7 +11,8 @@ class TargetMachine;
 
 namespace kjit {
 
-void optimize(llvm::Module &M, llvm::TargetMachine &Machine,
+/// \p Machine is null for a target that LLVM generates no code for.
+void optimize(llvm::Module &M, llvm::TargetMachine *Machine,
               const CodeGenSettings &Settings);
 
 } // namespace kjit

@@ -46,6 +46,8 @@ test::accessesIn(const std::vector<std::string> &Sources, Language Lang,
       to_vector(map_range(Words, [](auto &Word) { return Word.c_str(); }))));
   if (Lang == Language::CUDA)
     Job.For = {DeviceKind::CUDA, "sm_80"};
+  if (Lang == Language::OpenCL)
+    Job.For.Kind = DeviceKind::OpenCL;
   Job.Output = KJIT_OUTPUT_SIGNATURES;
 
   std::vector<std::string> Found;
@@ -63,7 +65,9 @@ void test::check(const AccessTable &Table) {
         IsCUDA ? "#define DEVICE __device__\n" : "#define DEVICE\n";
     Source += Table.Shared;
     for (auto [I, Case] : enumerate(Table.Cases))
-      Source += (IsCUDA ? "\n__global__ void k" : "\nvoid k") +
+      Source += (IsCUDA                     ? "\n__global__ void k"
+                 : Lang == Language::OpenCL ? "\nkernel void k"
+                                            : "\nvoid k") +
                 std::to_string(I) + Case.Kernel;
 
     for (const std::string &Variant : Table.Variants) {

@@ -2,6 +2,7 @@ kjit_add_test(TransformsTests
   AccessAnalysisTest.cpp
   AccessHarness.cpp
   AccessLibraryTest.cpp
+  AccessOpenCLTest.cpp
   AccessScaleTest.cpp
   USES kjitCompiler)
 

@@ -219,6 +219,39 @@ static Behavior behaviorInOpenMP(StringRef Name, const CallBase &Call) {
   return {};
 }
 
+/// As lettersOf(), for a built-in function of OpenCL C.
+static StringRef lettersInOpenCL(StringRef Name) {
+  return StringSwitch<StringRef>(Name)
+      .StartsWith("vload", "r")
+      .StartsWith("vstore", "w")
+      .StartsWith("atomic_load", "r")
+      .StartsWith("atomic_store", "w")
+      .StartsWith("atomic_flag_clear", "w")
+      .Case("atomic_init", "w")
+      .StartsWith("atomic_compare_exchange", "bb")
+      .StartsWith("atomic_", "b")
+      .StartsWith("atom_", "b")
+      .Cases({"async_work_group_copy", "async_work_group_strided_copy"}, "wr")
+      .Cases({"fract", "frexp", "lgamma_r", "modf", "remquo", "sincos"}, "w")
+      .Default("");
+}
+
+static Behavior behaviorInOpenCL(StringRef Name, const CallBase &Call) {
+  if (Name == "printf")
+    return behaviorFrom("f", Call);
+  if (is_contained<StringRef>({"__to_global", "__to_local", "__to_private"},
+                              Name))
+    return {Behavior::Identity};
+  // The others are overloaded, so their names are mangled.
+  size_t Length = 0;
+  if (!Name.consume_front("_Z") || Name.consumeInteger(10, Length))
+    return {};
+  Name = Name.take_front(Length);
+  if (Name == "prefetch" || Name == "get_fence")
+    return {Behavior::Inert};
+  return behaviorFrom(lettersInOpenCL(Name), Call);
+}
+
 Behavior kjit::flow::behaviorOf(const CallBase &Call) {
   if (const auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call))
     return behaviorOfIntrinsic(*Intrinsic);
@@ -227,6 +260,8 @@ Behavior kjit::flow::behaviorOf(const CallBase &Call) {
   StringRef Name = libraryNameOf(Call);
   if (Name.empty() || pointerArgs(Call).empty())
     return {};
+  if (Call.getModule()->getTargetTriple().isSPIR())
+    return behaviorInOpenCL(Name, Call);
   if (Name.consume_front("__kmpc_"))
     return behaviorInOpenMP(Name, Call);
   if ((Name == "memcpy" || Name == "memmove") && Call.arg_size() >= 3)

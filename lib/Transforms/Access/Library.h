@@ -38,7 +38,7 @@ struct Behavior {
 };
 
 /// For an intrinsic, inline assembly, or a well-known function of the C
-/// library, libdevice or the OpenMP run time.
+/// library, libdevice, OpenCL C or the OpenMP run time.
 Behavior behaviorOf(const llvm::CallBase &Call);
 
 } // namespace kjit::flow

@@ -1,0 +1,148 @@
+//===- OpenCLJob.cpp - OpenCL C, for Clang and for a device ---------------===//
+
+#include "Frontend/OpenCL/OpenCLJob.h"
+#include "Frontend/Declarations.h"
+#include "Frontend/OpenCL/BuildFlags.h"
+#include "Frontend/OpenCL/Checks.h"
+#include "Frontend/OpenCL/Dialect.h"
+#include "Frontend/OpenCL/Splicer.h"
+#include "Frontend/OpenCL/Twins.h"
+#include "Support/ArgumentMap.h"
+#include "Support/Error.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace kjit;
+
+static constexpr const char *PreludePath = "/<kjit>/prelude";
+static constexpr const char *PreamblePath = "/<kjit>/flags";
+
+namespace {
+
+/// One pass of Clang over a source, which ends with its text for the device.
+class OpenCLParse : public UnitHooks {
+public:
+  OpenCLParse(const Dialect &Device, StringRef Header, StringRef Preamble,
+              OpenCLJob::Findings &Found)
+      : Device(Device), Prelude(Device.prelude(Header)),
+        Preamble(("#line 1 \"<command line>\"\n" + Preamble).str()),
+        Found(Found) {}
+
+private:
+  std::vector<SourceFile> extraFiles() override {
+    return {{PreludePath, Prelude}, {PreamblePath, Preamble}};
+  }
+
+  void beforeParse(CompilerInstance &CI) override {
+    PP = &CI.getPreprocessor();
+    Text.emplace(*PP);
+  }
+
+  void sawToken(const Token &Tok) override { Tokens.push_back(Tok); }
+
+  void afterParse(ASTContext &Ctx) override {
+    forEachDeclaration(*Ctx.getTranslationUnitDecl(), [&](NamedDecl &D) {
+      if (isa<FunctionDecl>(D) && D.hasBody() && !D.hasAttr<DeviceKernelAttr>())
+        Found.Helpers.insert(D.getName());
+    });
+  }
+
+  void afterSuccess(ArrayRef<FunctionDecl *> Kernels,
+                    const kjit::Interface &API) override {
+    bool OtherBranches =
+        Text->tests([&](StringRef Macro) { return Device.leavesOpen(Macro); });
+    Found.HasOtherBranches |= OtherBranches;
+    TwinWriter Twins(*PP, *Text, Tokens, OtherBranches);
+    for (auto [Kernel, Sig] : llvm::zip_equal(Kernels, API.Kernels))
+      Twins.add(*Kernel, Sig.Symbol);
+    Found.Texts.push_back(TwinWriter::preamble() + Text->splice(OtherBranches) +
+                          writeChecks(Kernels, *PP, *Text));
+  }
+
+  const Dialect &Device;
+  std::string Prelude, Preamble;
+  OpenCLJob::Findings &Found;
+  Preprocessor *PP = nullptr;
+  std::optional<Splicer> Text;
+  std::vector<Token> Tokens;
+};
+
+} // namespace
+
+/// Clang declares a built-in function when a source first uses it. But those
+/// of vendors are only in its whole header, which takes 100 times as long.
+static bool missesVendorFunction(const kjit::Diagnostic &D) {
+  StringRef Message = D.Message;
+  return D.isError() &&
+         (Message.contains(" 'intel_") || Message.contains(" 'amd_"));
+}
+
+Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
+  Expected<BuildFlags> Sorted = BuildFlags::sort(Input.UserFlags, For.OpenCL);
+  if (!Sorted)
+    return Sorted.takeError();
+  Options = llvm::join(Sorted->ForDevice, " ");
+  Dialect Device(For.OpenCL, Sorted->Version);
+
+  auto Parse = [&](bool WholeHeader) -> Expected<Unit> {
+    std::vector<std::string> Words = Device.flags();
+    llvm::append_range(
+        Words, ArrayRef{"-include", PreludePath, "-include", PreamblePath});
+    if (!WholeHeader)
+      llvm::append_range(Words,
+                         ArrayRef{"-Xclang", "-fdeclare-opencl-builtins"});
+    Expected<Invocation> How =
+        Planner.plan(kjit::Language::OpenCL, Words, Sorted->ForClang);
+    if (!How)
+      return How.takeError();
+    OpenCLParse Hooks(Device, WholeHeader ? "opencl-c.h" : "opencl-c-base.h",
+                      Sorted->Preamble, Found);
+    return Unit::compile(*How,
+                         {Input.Source, Input.Index, Input.Wanted,
+                          Sorted->ForClang, Input.Context},
+                         Hooks);
+  };
+  Expected<Unit> Result = Parse(/*WholeHeader=*/false);
+  if (Result && llvm::any_of(Result->Diagnostics, missesVendorFunction))
+    Result = Parse(/*WholeHeader=*/true);
+  if (!Result || !Result->IR)
+    return Result;
+
+  if (!Sorted->Optimizes)
+    Result->Settings.OptLevel = 0;
+  // A device has no library in which a plain `inline` could be defined again.
+  for (llvm::Function &F : *Result->IR)
+    if (F.hasAvailableExternallyLinkage())
+      F.setLinkage(llvm::GlobalValue::InternalLinkage);
+  return Result;
+}
+
+llvm::Error OpenCLJob::checkIsNoHelper(StringRef Name) const {
+  if (!Found.Helpers.contains(Name))
+    return llvm::Error::success();
+  return fail(KJIT_ERROR_USAGE,
+              "'{0}' is not a kernel: in OpenCL C, only a function that is "
+              "declared with 'kernel' can be called from the host",
+              Name);
+}
+
+static bool isState(const llvm::GlobalVariable &Var) {
+  constexpr unsigned GlobalSpace = 1;
+  return !Var.isConstant() && Var.getAddressSpace() == GlobalSpace &&
+         !Var.getName().starts_with("llvm.");
+}
+
+OpenCLProgram OpenCLJob::finish(llvm::Module &Linked) {
+  // The device may run code that is not in the IR, so that must not narrow any
+  // direction.
+  if (Found.HasOtherBranches)
+    takeArgumentMaps(Linked);
+  if (llvm::any_of(Linked.globals(), isState))
+    for (std::string &Text : Found.Texts)
+      Text.insert(0, llvm::formatv("#ifndef {0}\n#define {0}\n#endif\n",
+                                   OpenCLProgram::ShiftMacro));
+  return {std::move(Found.Texts), Options};
+}

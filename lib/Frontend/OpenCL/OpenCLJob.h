@@ -1,0 +1,44 @@
+//===- OpenCLJob.h - OpenCL C, for Clang and for a device -------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_OPENCL_OPENCLJOB_H
+#define KJIT_LIB_FRONTEND_OPENCL_OPENCLJOB_H
+
+#include "Artifact/OpenCLProgram.h"
+#include "Frontend/Unit.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace kjit {
+
+/// The sources of one module. Clang reads each as the device would, for its
+/// signatures, diagnostics and directions. The device then gets text, since few
+/// take anything else.
+class OpenCLJob {
+public:
+  /// What the parses have found, beyond their Units.
+  struct Findings {
+    std::vector<std::string> Texts;
+    /// The functions that are no kernels.
+    llvm::StringSet<> Helpers;
+    /// A conditional tests a macro that only the device knows.
+    bool HasOtherBranches = false;
+  };
+
+  OpenCLJob(Driver &Planner, const Target &For) : Planner(Planner), For(For) {}
+
+  llvm::Expected<Unit> compile(const UnitInput &Input);
+
+  /// Fails if a source defines \p Name, but not as a kernel.
+  llvm::Error checkIsNoHelper(llvm::StringRef Name) const;
+
+  /// \p Linked holds all the units.
+  OpenCLProgram finish(llvm::Module &Linked);
+
+private:
+  Driver &Planner;
+  const Target &For;
+  Findings Found;
+  std::string Options;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_OPENCL_OPENCLJOB_H

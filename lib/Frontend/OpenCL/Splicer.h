@@ -1,0 +1,80 @@
+//===- Splicer.h - A source and its headers as one text ---------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_OPENCL_SPLICER_H
+#define KJIT_LIB_FRONTEND_OPENCL_SPLICER_H
+
+#include "Frontend/OpenCL/Directives.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <map>
+
+namespace kjit {
+
+/// Makes a text that reads no file, and that means what the source does. It
+/// leaves macros and conditionals to the device, whose built-in ones differ
+/// from Clang's.
+class Splicer {
+public:
+  /// Watches \p PP, which has not yet entered the main file. The first file
+  /// that it includes by force stands for the device's own, and is left out.
+  explicit Splicer(clang::Preprocessor &PP);
+
+  // The others are for after the parse.
+
+  /// Whether the file location \p Loc is in what stands for the device's own.
+  bool isBuiltin(clang::SourceLocation Loc) const;
+
+  /// Whether a conditional depends on a macro for which \p IsOpen holds.
+  bool tests(llvm::function_ref<bool(llvm::StringRef)> IsOpen);
+
+  /// The text from \p Begin up to \p End, if it lies in one file and means the
+  /// same when it is repeated right after itself.
+  std::optional<llvm::StringRef> repeatable(clang::SourceLocation Begin,
+                                            clang::SourceLocation End);
+
+  /// A `#line` that gives the next line the position of \p Loc.
+  std::string lineMarker(clang::SourceLocation Loc) const;
+
+  /// Adds whole lines after the token at \p Loc, or after the use of the macro
+  /// that made it.
+  void insertAfter(clang::SourceLocation Loc, llvm::StringRef Lines);
+
+  /// With \p OtherBranches, the device may take some that Clang has skipped,
+  /// and so needs their headers too.
+  std::string splice(bool OtherBranches);
+
+private:
+  class Watcher;
+
+  const std::vector<Directive> &directivesOf(clang::FileID File);
+  bool isOnce(clang::FileID File);
+  std::string guardOf(clang::FileID File) const;
+  std::string spliceFile(clang::FileID File);
+  std::string spliceSkipped(const Directive &Include);
+  std::optional<std::string> replacement(const Directive &D);
+
+  clang::Preprocessor &PP;
+
+  // What the Watcher finds.
+  std::vector<clang::FileID> Forced;
+  /// By the `#` of each include that Clang has obeyed. The file is invalid
+  /// where a guard has spared Clang from entering it.
+  llvm::DenseMap<clang::SourceLocation, clang::FileID> Included;
+  /// The conditions that use `__has_include`, by the name of their directive.
+  std::map<clang::SourceLocation, bool> Decided;
+  bool HasPragmaOperators = false;
+
+  std::map<clang::FileID, std::vector<Directive>> Scanned;
+  std::map<clang::SourceLocation, std::string> Insertions;
+  /// The files that are being spliced, from the outermost.
+  llvm::SmallVector<clang::FileID> Open;
+  bool TakesOtherBranches = false;
+  /// How many more bytes of headers that Clang has skipped may be spliced.
+  /// Without their guards to stop it, that could double with each level.
+  int64_t Allowance = 4 << 20;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_OPENCL_SPLICER_H

@@ -1,0 +1,57 @@
+//===- Twins.h - Kernels that shift their pointers --------------*- C++ -*-===//
+#ifndef KJIT_LIB_FRONTEND_OPENCL_TWINS_H
+#define KJIT_LIB_FRONTEND_OPENCL_TWINS_H
+
+#include "clang/Lex/Token.h"
+#include "llvm/ADT/ArrayRef.h"
+
+#include <string>
+
+namespace clang {
+class FunctionDecl;
+class Preprocessor;
+} // namespace clang
+
+namespace kjit {
+
+class Splicer;
+
+/// Writes the shifted twins of OpenCLProgram.h. Each goes right after its
+/// kernel, where the same macros and pragmas hold.
+///
+/// A twin calls its kernel. But what that does to the kernel's `local`
+/// variables is up to the device, and PoCL shares them among all work-groups.
+/// So such a twin gets a copy of the body.
+class TwinWriter {
+public:
+  /// \p Tokens are all that the parser has got. With \p OtherBranches, the
+  /// device may see variables that Clang has not.
+  TwinWriter(const clang::Preprocessor &PP, Splicer &Text,
+             llvm::ArrayRef<clang::Token> Tokens, bool OtherBranches)
+      : PP(PP), Text(Text), Tokens(Tokens), OtherBranches(OtherBranches) {}
+
+  /// What twins need, before any macro of the source.
+  static std::string preamble();
+
+  /// Does nothing if \p Kernel has no pointer to shift.
+  void add(const clang::FunctionDecl &Kernel, const std::string &Symbol);
+
+private:
+  /// The parts of a body around the statements that shift.
+  struct Body {
+    std::string Pragmas, Statements;
+  };
+
+  std::string attributesOf(const clang::FunctionDecl &Kernel) const;
+  std::optional<Body> copyBody(const clang::FunctionDecl &Kernel) const;
+  std::string spell(const clang::Token &Tok) const;
+
+  const clang::Preprocessor &PP;
+  Splicer &Text;
+  llvm::ArrayRef<clang::Token> Tokens;
+  bool OtherBranches;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_FRONTEND_OPENCL_TWINS_H
