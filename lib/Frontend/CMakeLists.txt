@@ -31,6 +31,7 @@ kjit_add_library(kjitFrontend
   OpenCL/Spelling.cpp
   OpenCL/Splicer.cpp
   OpenCL/Twins.cpp
+  OpenCL/Unreached.cpp
   Precautions.cpp
   PredefinedMacros.cpp
   Query.cpp

@@ -80,7 +80,7 @@ Expected<Translation> Frontend::translate(ArrayRef<Source> Sources,
                                           LLVMContext &Context,
                                           DiagnosticList &Diagnostics) {
   std::vector<Unit> Units;
-  OpenCLJob OpenCL(Planner, For);
+  OpenCLJob OpenCL(Planner, For, Sources.size());
   for (const Source &S : Sources) {
     if (Error E = refuseForeignFlags(S.Lang, F))
       return E;

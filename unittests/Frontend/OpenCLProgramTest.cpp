@@ -243,6 +243,25 @@ TEST(OpenCLTwins, ShareTheProgramsState) {
               Not(HasSubstr("count")));
 }
 
+TEST(OpenCLUnits, LeaveOutWhatTheNamedKernelsDoNotReach) {
+  OpenCLCompile C{
+      {"int absent(void);\n"
+       "static int unused(void) { return absent(); }\n"
+       "kernel void other(global int *x) { *x = unused(); }\n"
+       "static int late(void);\nstatic int ofMacro(void) { return 1; }\n"
+       "#define MAKE kernel void made() { ofMacro(); }\nMAKE\n"
+       "kernel void called(global int *x) { *x = late(); }\n"
+       "kernel void k(global int *x) { called(x); }\n"
+       "static int late(void) { return __LINE__; }"},
+      {"-Werror"}};
+  C.Wanted.Kernels = {"k"};
+  OpenCLCompile Device = C.onDevice();
+  Device.Output = KJIT_OUTPUT_IR;
+  EXPECT_THAT(Device.run().Image,
+              AllOf(HasSubstr("store i32 10"), HasSubstr("@made"),
+                    Not(HasSubstr("absent")), Not(HasSubstr("@other"))));
+}
+
 TEST(OpenCLUnits, OneForEachSource) {
   OpenCLCompile C{{"void set(global int *); kernel void a(global int *x) {"
                    "set(x); }",

@@ -4,6 +4,7 @@
 #include "Frontend/OpenCL/Spelling.h"
 #include "Frontend/OpenCL/Splicer.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -66,24 +67,25 @@ void CheckWriter::addFields(const std::string &Whole, const RecordDecl &Record,
     }
     std::string Member = Path + Field->getNameAsString();
     auto Access = [&] { return "((" + Whole + " *)0)->" + Member; };
-    std::string Subject = Whole + "." + Member;
-    std::string Condition =
-        formatv("__builtin_offsetof({0}, {1}) == {2}", Whole, Member, Start);
+    auto Require = [&, Subject =
+                           Whole + "." + Member](const std::string &Condition) {
+      OfFields += require(Subject, Condition);
+    };
+    Require(
+        formatv("__builtin_offsetof({0}, {1}) == {2}", Whole, Member, Start));
     if (T->isConstantArrayType())
-      Condition += formatv(" && sizeof({0}) == {1}", Access(),
-                           Ctx.getTypeSizeInChars(T).getQuantity());
+      Require(formatv("sizeof({0}) == {1}", Access(),
+                      Ctx.getTypeSizeInChars(T).getQuantity()));
     for (; const ArrayType *Array = Ctx.getAsArrayType(T); Member += "[0]")
       T = Array->getElementType();
 
     if (hasNameAtFileScope(T)) {
-      Condition +=
-          formatv(" && __builtin_types_compatible_p(__typeof__({0}), {1})",
-                  Access(), spell(T));
+      Require(formatv("__builtin_types_compatible_p(__typeof__({0}), {1})",
+                      Access(), spell(T)));
       addType(T);
     } else if (const RecordDecl *Inner = T->getAsRecordDecl()) {
       addFields(Whole, *Inner, Member + ".", Start);
     }
-    OfFields += require(Subject, Condition);
   }
 }
 
@@ -114,6 +116,9 @@ void CheckWriter::addType(QualType T) {
 }
 
 void CheckWriter::addKernel(const FunctionDecl &Kernel) {
+  // Other parameters would declare another overload.
+  if (Kernel.hasAttr<OverloadableAttr>())
+    return;
   SmallVector<std::string> Params;
   for (const ParmVarDecl *Param : Kernel.parameters()) {
     if (!hasNameAtFileScope(Param->getType()))

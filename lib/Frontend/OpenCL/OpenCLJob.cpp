@@ -7,6 +7,7 @@
 #include "Frontend/OpenCL/Dialect.h"
 #include "Frontend/OpenCL/Splicer.h"
 #include "Frontend/OpenCL/Twins.h"
+#include "Frontend/OpenCL/Unreached.h"
 #include "Support/ArgumentMap.h"
 #include "Support/Error.h"
 #include "clang/AST/ASTContext.h"
@@ -26,10 +27,10 @@ namespace {
 class OpenCLParse : public UnitHooks {
 public:
   OpenCLParse(const Dialect &Device, StringRef Header, StringRef Preamble,
-              OpenCLJob::Findings &Found)
+              bool Prunes, OpenCLJob::Findings &Found)
       : Device(Device), Prelude(Device.prelude(Header)),
         Preamble(("#line 1 \"<command line>\"\n" + Preamble).str()),
-        Found(Found) {}
+        Prunes(Prunes), Found(Found) {}
 
 private:
   std::vector<SourceFile> extraFiles() override {
@@ -55,6 +56,8 @@ private:
     bool OtherBranches =
         Text->tests([&](StringRef Macro) { return Device.leavesOpen(Macro); });
     Found.HasOtherBranches |= OtherBranches;
+    if (Prunes && !OtherBranches)
+      omitUnreached(Kernels, *Text);
     TwinWriter Twins(*PP, *Text, Tokens, OtherBranches);
     for (auto [Kernel, Sig] : llvm::zip_equal(Kernels, API.Kernels))
       Twins.add(*Kernel, Sig.Symbol);
@@ -64,6 +67,7 @@ private:
 
   const Dialect &Device;
   std::string Prelude, Preamble;
+  bool Prunes;
   OpenCLJob::Findings &Found;
   Preprocessor *PP = nullptr;
   std::optional<Splicer> Text;
@@ -86,6 +90,8 @@ Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
     return Sorted.takeError();
   Options = llvm::join(Sorted->ForDevice, " ");
   Dialect Device(For.OpenCL, Sorted->Version);
+  // Any function may be called from another source.
+  bool Prunes = !Input.Wanted.Kernels.empty() && NumSources == 1;
 
   auto Parse = [&](bool WholeHeader) -> Expected<Unit> {
     std::vector<std::string> Words = Device.flags();
@@ -99,7 +105,7 @@ Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
     if (!How)
       return How.takeError();
     OpenCLParse Hooks(Device, WholeHeader ? "opencl-c.h" : "opencl-c-base.h",
-                      Sorted->Preamble, Found);
+                      Sorted->Preamble, Prunes, Found);
     return Unit::compile(*How,
                          {Input.Source, Input.Index, Input.Wanted,
                           Sorted->ForClang, Input.Context},

@@ -22,7 +22,8 @@ public:
     bool HasOtherBranches = false;
   };
 
-  OpenCLJob(Driver &Planner, const Target &For) : Planner(Planner), For(For) {}
+  OpenCLJob(Driver &Planner, const Target &For, size_t NumSources)
+      : Planner(Planner), For(For), NumSources(NumSources) {}
 
   llvm::Expected<Unit> compile(const UnitInput &Input);
 
@@ -35,6 +36,7 @@ public:
 private:
   Driver &Planner;
   const Target &For;
+  size_t NumSources;
   Findings Found;
   std::string Options;
 };

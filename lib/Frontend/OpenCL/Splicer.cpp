@@ -156,8 +156,8 @@ std::string Splicer::lineMarker(SourceLocation Loc) const {
 
 void Splicer::insertAfter(SourceLocation Loc, StringRef Lines) {
   const SourceManager &SM = PP.getSourceManager();
-  Insertions[PP.getLocForEndOfToken(SM.getExpansionRange(Loc).getEnd())] +=
-      Lines;
+  insertBefore(PP.getLocForEndOfToken(SM.getExpansionRange(Loc).getEnd()),
+               Lines);
 }
 
 static bool isPragma(const Directive &D, StringRef Name) {

@@ -36,6 +36,10 @@ public:
   /// A `#line` that gives the next line the position of \p Loc.
   std::string lineMarker(clang::SourceLocation Loc) const;
 
+  /// Adds whole lines at the file location \p Loc.
+  void insertBefore(clang::SourceLocation Loc, llvm::StringRef Lines) {
+    Insertions[Loc] += Lines;
+  }
   /// Adds whole lines after the token at \p Loc, or after the use of the macro
   /// that made it.
   void insertAfter(clang::SourceLocation Loc, llvm::StringRef Lines);

@@ -143,8 +143,11 @@ TwinWriter::copyBody(const FunctionDecl &Kernel) const {
   for (const Token &Tok : Pragmas)
     Copy.Pragmas += spell(Tok);
   for (const Token &Tok :
-       Rest.drop_front(Pragmas.size()).take_until(IsAt(Close)))
+       Rest.drop_front(Pragmas.size()).take_until(IsAt(Close))) {
     Copy.Statements += spell(Tok);
+    if (Tok.isExpandDisabled())
+      Copy.Spent.insert(PP.getSpelling(Tok));
+  }
   return Copy;
 }
 
@@ -184,10 +187,13 @@ void TwinWriter::add(const FunctionDecl &Kernel, const std::string &Symbol) {
     Copy = {"", formatv("{0}({1});\n", Kernel.getName(),
                         llvm::join(Arguments, ", "))};
 
-  Text.insertAfter(Kernel.getEndLoc(),
-                   onlyIfShifted("__kernel " + attributesOf(Kernel) + "void " +
-                                 OpenCLProgram::shiftedName(Symbol) + "(" +
-                                 llvm::join(Params, ", ") + ") {\n" +
-                                 Copy->Pragmas + Shifting + Copy->Statements +
-                                 "}\n"));
+  std::string Twin = "__kernel " + attributesOf(Kernel) + "void " +
+                     OpenCLProgram::shiftedName(Symbol) + "(" +
+                     llvm::join(Params, ", ") + ") {\n" + Copy->Pragmas +
+                     Shifting + Copy->Statements + "}\n";
+  for (const std::string &Macro : Copy->Spent)
+    Twin = formatv("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}"
+                   "#pragma pop_macro(\"{0}\")\n",
+                   Macro, Twin);
+  Text.insertAfter(Kernel.getEndLoc(), onlyIfShifted(Twin));
 }

@@ -5,6 +5,7 @@
 #include "clang/Lex/Token.h"
 #include "llvm/ADT/ArrayRef.h"
 
+#include <set>
 #include <string>
 
 namespace clang {
@@ -40,6 +41,8 @@ private:
   /// The parts of a body around the statements that shift.
   struct Body {
     std::string Pragmas, Statements;
+    /// Macros that name themselves, and that Statements has expanded once.
+    std::set<std::string> Spent = {};
   };
 
   std::string attributesOf(const clang::FunctionDecl &Kernel) const;
