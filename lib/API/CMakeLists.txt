@@ -5,6 +5,7 @@ kjit_add_library(kjitAPI
   Kernel.cpp
   Module.cpp
   Numbers.cpp
+  OpenCL.cpp
   Options.cpp
   Session.cpp
   Status.cpp

@@ -154,11 +154,19 @@ kjit_status kjit_plan_geometry(const kjit_plan *Plan, kjit_launch *Out) {
   kjit_launch Chosen;
   if (Error E = readSized(Chosen, Out, "kjit_launch"))
     return report(std::move(E));
-  Chosen.grid = Chosen.block = {};
+  Chosen.grid = Chosen.size = Chosen.block = {};
   Chosen.shared = 0;
   if (const std::optional<Geometry> &G = unwrap(Plan)->Launch) {
-    Chosen.grid = {3, {G->Grid[0], G->Grid[1], G->Grid[2]}};
-    Chosen.block = {3, {G->Block[0], G->Block[1], G->Block[2]}};
+    size_t Rank = unwrap(Plan)->KeepsRank ? G->Rank : 3;
+    auto Dims = [&](const auto &E) {
+      return kjit_dims{Rank, {int64_t(E[0]), int64_t(E[1]), int64_t(E[2])}};
+    };
+    if (G->HasBlock) {
+      Chosen.grid = Dims(G->Grid);
+      Chosen.block = Dims(G->Block);
+    } else {
+      Chosen.size = Dims(G->Threads);
+    }
     Chosen.shared = G->SharedBytes;
   }
   return report(writeSized(Out, Chosen, "kjit_launch"));

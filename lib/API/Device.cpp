@@ -24,6 +24,14 @@ const char *kjit_device_name(const kjit_device *Device) {
   return Device ? unwrap(Device)->name().c_str() : "";
 }
 
+void *kjit_device_native(const kjit_device *Device) {
+  return Device ? unwrap(Device)->native() : nullptr;
+}
+
+kjit_queue *kjit_device_queue(kjit_device *Device) {
+  return Device ? wrap(&unwrap(Device)->defaultQueue()) : nullptr;
+}
+
 kjit_status kjit_device_trim(kjit_device *Device) {
   KJIT_REQUIRE(Device);
   return report(unwrap(Device)->trim());

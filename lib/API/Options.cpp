@@ -7,26 +7,30 @@
 using namespace kjit;
 using namespace llvm;
 
-static const char *spelling(DeviceKind Kind) {
-  return Kind == DeviceKind::CUDA ? "cuda" : "cpu";
-}
+/// By DeviceKind.
+static constexpr StringLiteral Spellings[] = {"cpu", "cuda", "opencl"};
 
 Expected<DeviceName> DeviceName::parse(StringRef Text) {
-  auto [Name, Number] = Text.split(':');
-  unsigned Index = 0;
-  for (DeviceKind Kind : {DeviceKind::CPU, DeviceKind::CUDA}) {
-    if (Text == spelling(Kind))
-      return DeviceName{Kind, std::nullopt};
-    if (Name == spelling(Kind) && to_integer(Number, Index, 10))
-      return DeviceName{Kind, Index};
-  }
+  SmallVector<StringRef, 3> Words(split(Text, ':'));
+  const StringLiteral *Found = find(Spellings, Text.split(':').first);
+  DeviceName Name{DeviceKind(Found - Spellings)};
+  if (Found != std::end(Spellings) &&
+      Words.size() <= (Name.Kind == DeviceKind::OpenCL ? 3 : 2) &&
+      all_of(drop_begin(Words), [&](StringRef Number) {
+        return to_integer(Number, Name.Indices.emplace_back(), 10);
+      }))
+    return Name;
   return fail(KJIT_ERROR_DEVICE,
-              "there is no device '{0}': the devices are cpu and cuda[:N]",
+              "there is no device '{0}': the devices are cpu, cuda[:N] and "
+              "opencl[:PLATFORM[:DEVICE]]",
               Text);
 }
 
 std::string DeviceName::str() const {
-  return spelling(Kind) + (Index ? ":" + utostr(*Index) : "");
+  std::string Text = Spellings[static_cast<int>(Kind)].str();
+  for (unsigned Index : Indices)
+    Text += ":" + utostr(Index);
+  return Text;
 }
 
 static StringRef orEmpty(const char *Text) { return Text ? Text : ""; }
@@ -71,11 +75,21 @@ static Error readSources(ArrayRef<kjit_source> Sources,
             statedLanguage(orEmpty(Given.lang), orEmpty(S.name)).moveInto(Lang))
       return E;
 
-  if (StringRef Device = orEmpty(Given.device); !Device.empty()) {
+  StringRef Device = orEmpty(Given.device);
+  if ((Out.Context = unwrap(Given.context))) {
+    if (!Device.empty())
+      return fail(KJIT_ERROR_USAGE,
+                  "the options give both the device '{0}' and a context",
+                  Device);
+    Device = Out.Context->name();
+  }
+  if (!Device.empty()) {
     if (Error E = DeviceName::parse(Device).moveInto(Out.Device))
       return E;
-  } else if (is_contained(Stated, Language::CUDA)) {
-    Out.Device.Kind = DeviceKind::CUDA;
+  } else {
+    for (std::optional<Language> Lang : Stated)
+      if (Lang && Out.Device.Kind == DeviceKind::CPU)
+        Out.Device.Kind = ownDevice(*Lang);
   }
 
   for (auto [S, Lang] : zip_equal(Sources, Stated)) {
@@ -99,6 +113,14 @@ static Error checkCombination(const CompileOptions &Options) {
     return fail(KJIT_ERROR_USAGE, "{0} is no kjit_output", unsigned(Output));
   if (Options.Device.Kind == DeviceKind::CUDA)
     return Error::success();
+  if (Options.Device.Kind == DeviceKind::OpenCL) {
+    if (Output < KJIT_OUTPUT_ASM && Options.Arch.empty())
+      return Error::success();
+    return fail(KJIT_ERROR_USAGE,
+                "an OpenCL device compiles for itself, so kjit {0}",
+                Options.Arch.empty() ? "has no asm or ptx for it; there is ir"
+                                     : "takes no architecture for it");
+  }
   if (Output == KJIT_OUTPUT_PTX)
     return fail(KJIT_ERROR_USAGE, "only CUDA compiles to PTX; the CPU has asm");
   if (!Options.Arch.empty())

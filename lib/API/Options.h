@@ -7,10 +7,10 @@
 
 namespace kjit {
 
-/// "cuda:1"
+/// "cuda:1", "opencl:0:1"
 struct DeviceName {
   DeviceKind Kind = DeviceKind::CPU;
-  std::optional<unsigned> Index;
+  llvm::SmallVector<unsigned, 2> Indices = {};
 
   static llvm::Expected<DeviceName> parse(llvm::StringRef Text);
   std::string str() const;
@@ -21,6 +21,8 @@ struct CompileOptions {
   /// Complete but for its target, which depends on the device.
   CompileJob Job;
   DeviceName Device;
+  /// The context to load in, if the caller names one.
+  DeviceContext *Context = nullptr;
   llvm::StringRef Arch;
   Imports From;
 

@@ -11,7 +11,7 @@ struct kjit_session : ThreadSafeRefCountedBase<kjit_session> {
   Expected<IntrusiveRefCntPtr<kjit_module>> compile(CompileOptions Options);
 
   Expected<std::shared_ptr<Device>> open(const DeviceName &Name) {
-    return Backends[static_cast<int>(Name.Kind)]->open(Name.Index);
+    return backend(Name.Kind).open(Name.Indices);
   }
 
   /// Listed once, since callers borrow the strings.
@@ -24,10 +24,14 @@ struct kjit_session : ThreadSafeRefCountedBase<kjit_session> {
   }
 
 private:
+  Backend &backend(DeviceKind Kind) {
+    return *Backends[static_cast<int>(Kind)];
+  }
+
   Compiler Pipeline;
   /// By DeviceKind.
-  std::unique_ptr<Backend> Backends[2] = {createCPUBackend(),
-                                          createCUDABackend()};
+  std::unique_ptr<Backend> Backends[3] = {
+      createCPUBackend(), createCUDABackend(), createOpenCLBackend()};
   std::once_flag Listed;
   std::vector<DeviceInfo> Devices;
 };
@@ -44,14 +48,17 @@ kjit_session::compile(CompileOptions Options) {
   // A named architecture spares a module that is not loaded from needing the
   // device, and signatures do without it if it is absent.
   std::shared_ptr<Device> Opened;
-  Job.For = {Name.Kind, DefaultGPUArch};
-  if (Loads || Options.Arch.empty()) {
+  Job.For = {Name.Kind, Name.Kind == DeviceKind::CUDA ? DefaultGPUArch : ""};
+  if (Options.Context) {
+    Opened = backend(Name.Kind).openIn(*Options.Context);
+  } else if (Loads || Options.Arch.empty()) {
     Error E = open(Name).moveInto(Opened);
     if (E && Job.Output != KJIT_OUTPUT_SIGNATURES)
       return E;
-    if (!errorToBool(std::move(E)))
-      Job.For = Opened->target();
+    consumeError(std::move(E));
   }
+  if (Opened)
+    Job.For = Opened->target();
   if (!Options.Arch.empty()) {
     Job.For.Arch = Options.Arch;
     Job.For.AcceptsOlderArch = false;

@@ -28,9 +28,11 @@ uint32_t kjit_param_flags(const kjit_param *P) {
   return (O.Use.IsStated ? KJIT_PARAM_STATED : 0) |
          (O.HasShape ? KJIT_PARAM_SHAPED : 0) |
          (O.IsMinimum ? KJIT_PARAM_MINIMUM : 0) |
-         (O.IsSolvable || O.IsFilled ? KJIT_PARAM_INFERRED : 0) |
+         (O.IsSolvable || O.IsFilled || O.LocalCount ? KJIT_PARAM_INFERRED
+                                                     : 0) |
          (O.IsAllocatable ? KJIT_PARAM_ALLOCATED : 0) |
          (O.IsOptional ? KJIT_PARAM_OPTIONAL : 0) |
+         (O.IsLocal ? KJIT_PARAM_LOCAL : 0) |
          (O.IsInStride && !O.IsInShape ? KJIT_PARAM_STRIDE : 0);
 }
 

@@ -7,9 +7,28 @@
 #include "Backend/Launcher.h"
 #include "llvm/ADT/StringMap.h"
 
-#include <optional>
-
 namespace kjit {
+
+/// An OpenCL kernel, which runs in the context of its call, and takes objects
+/// of the caller's besides arrays. Thread-safe.
+class PortableKernel {
+public:
+  virtual ~PortableKernel() = default;
+
+  virtual bool mayRunOn(DeviceContext &Device) const = 0;
+  /// For a device that it may run on. The first use of a context builds it.
+  virtual llvm::Expected<Launcher &> launcherFor(DeviceContext &Device) = 0;
+
+  // \p Handle is the argument for an image or sampler of the type \p Param.
+
+  /// A device in its context, or null.
+  virtual Ref<DeviceContext> deviceOf(const Type &Param,
+                                      void *Handle) const = 0;
+  /// Gives whether it is in the context of \p Device. The error is a clause
+  /// that can follow "x is 'T', but".
+  virtual llvm::Expected<bool> checkHandle(const Type &Param, void *Handle,
+                                           DeviceContext &Device) const = 0;
+};
 
 /// How a kernel is started: on the CPU through its thunk, else by a launcher.
 struct EntryPoint {
@@ -17,7 +36,9 @@ struct EntryPoint {
 
   void *Address = nullptr;
   ThunkFn *Thunk = nullptr;
+  /// For the image's own context.
   std::unique_ptr<Launcher> Launch;
+  std::unique_ptr<PortableKernel> Portable = nullptr;
 };
 
 /// An Artifact's image, on a device. Destroying it unloads it, once the work
@@ -26,6 +47,7 @@ class LoadedImage {
 public:
   virtual ~LoadedImage() = default;
 
+  /// \p Kernel must outlive the result.
   virtual llvm::Expected<EntryPoint> entryPoint(const Signature &Kernel) = 0;
   /// In the device's memory.
   virtual llvm::Expected<void *> variable(const std::string &Symbol) = 0;
@@ -68,13 +90,17 @@ public:
 
   /// Empty if the driver is absent.
   virtual std::vector<DeviceInfo> devices() = 0;
-  /// Without \p Index, the device that the calling thread is using.
+  /// \p Indices are the numbers in its name. Without any, it is the device that
+  /// the calling thread is using, or the best.
   virtual llvm::Expected<std::shared_ptr<Device>>
-  open(std::optional<unsigned> Index) = 0;
+  open(llvm::ArrayRef<unsigned> Indices) = 0;
+  /// A device that loads in \p Given alone, which is of this kind.
+  virtual std::shared_ptr<Device> openIn(DeviceContext &Given) = 0;
 };
 
 std::unique_ptr<Backend> createCPUBackend();
 std::unique_ptr<Backend> createCUDABackend();
+std::unique_ptr<Backend> createOpenCLBackend();
 
 } // namespace kjit
 

@@ -21,4 +21,16 @@ kjit_add_library(kjitBackend
   CUDA/CUDAQueue.cpp
   CUDA/Relay.cpp
   CUDA/Stream.cpp
+  OpenCL/Addresses.cpp
+  OpenCL/Build.cpp
+  OpenCL/CLDriver.cpp
+  OpenCL/Commands.cpp
+  OpenCL/Context.cpp
+  OpenCL/ImageHandles.cpp
+  OpenCL/OpenCLBackend.cpp
+  OpenCL/OpenCLEvent.cpp
+  OpenCL/OpenCLImage.cpp
+  OpenCL/OpenCLLauncher.cpp
+  OpenCL/OpenCLQueue.cpp
+  OpenCL/Platforms.cpp
   USES kjitArtifact)

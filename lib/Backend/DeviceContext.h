@@ -111,8 +111,8 @@ public:
   virtual llvm::Error orderBefore(Queue &Q) = 0;
 };
 
-/// One address space: the host, or a context on a GPU. Its end waits for the
-/// work on its queues.
+/// An address space and a default queue: the host, or a context on a GPU. Its
+/// end waits for the work on the queues that it has made.
 class DeviceContext {
 public:
   DeviceContext(const DeviceContext &) = delete;
@@ -133,9 +133,16 @@ public:
 
   /// "cpu", "cuda:1"
   const std::string &name() const { return Name; }
-  /// Whether the two may share queues and memory, as those of two sessions do:
-  /// a process has one object for each address space.
-  bool isSameAs(const DeviceContext &Other) const { return this == &Other; }
+  /// See kjit_device_native().
+  virtual void *native() const = 0;
+  /// Whether the two may share memory and events. Only in OpenCL can they be
+  /// two objects: one for each queue that the caller has made a device of.
+  bool isSameAs(const DeviceContext &Other) const {
+    return Space == Other.Space;
+  }
+  /// If not, its addresses are kjit's own stand-ins for buffers and offsets. A
+  /// kernel takes them as parameters, but cannot find them in memory.
+  bool hasPointers() const { return Kind != DeviceKind::OpenCL; }
   /// Whether a kernel may use \p Address as it is.
   virtual bool isReachable(const void *Address) = 0;
 
@@ -151,21 +158,29 @@ public:
   /// Another's memory. \p Release, which may be empty, runs when it is done.
   virtual Ref<Buffer> borrow(void *Address,
                              llvm::unique_function<void()> Release) = 0;
+  /// The memory from the aligned \p Address to the end of its buffer, as a
+  /// buffer of its own. Where there are no pointers, a kernel takes that more
+  /// cheaply than the middle of one.
+  virtual llvm::Expected<Ref<Buffer>> rebase(void *Address) {
+    return borrow(Address, nullptr);
+  }
   /// Waits for the work on what was dropped, and frees all that is unused.
   virtual llvm::Error trim() = 0;
 
   static constexpr size_t Alignment = 256;
 
-protected:
-  DeviceContext(DeviceKind Kind, std::string Name)
-      : Kind(Kind), Name(std::move(Name)) {}
-
   /// For a cache that holds no reference. Fails if the last one is gone.
   bool tryRetain() const;
+
+protected:
+  /// \p Shared stands for its address space, if others may have that too.
+  DeviceContext(DeviceKind Kind, std::string Name, const void *Shared)
+      : Kind(Kind), Space(Shared ? Shared : this), Name(std::move(Name)) {}
 
 private:
   mutable std::atomic<unsigned> References = 0;
   DeviceKind Kind;
+  const void *Space;
   std::string Name;
 };
 

@@ -2,13 +2,11 @@
 #ifndef KJIT_LIB_BACKEND_LAUNCHER_H
 #define KJIT_LIB_BACKEND_LAUNCHER_H
 
-#include "llvm/Support/Error.h"
+#include "Backend/DeviceContext.h"
 
 #include <array>
 
 namespace kjit {
-
-class Queue;
 
 /// In x, y and z.
 using Extents = std::array<uint32_t, 3>;
@@ -17,6 +15,11 @@ struct Geometry {
   Extents Grid = {1, 1, 1};
   Extents Block = {1, 1, 1};
   uint32_t SharedBytes = 0;
+  /// The axes that were given, and all the threads along each.
+  uint32_t Rank = 1;
+  std::array<size_t, 3> Threads = {1, 1, 1};
+  /// If not, the device chooses it, and Grid and Block are ones.
+  bool HasBlock = true;
 
   bool isEmpty() const { return !Grid[0] || !Grid[1] || !Grid[2]; }
 };
@@ -30,6 +33,12 @@ struct LaunchLimits {
   uint32_t MaxSharedBytes;
   /// The threads a block that give the best occupancy.
   uint32_t PreferredThreads;
+  /// The only one that it runs with, or zeros.
+  Extents RequiredBlock = {};
+  /// Whether the device runs any size exactly, if it is left to choose a block.
+  bool ChoosesBlock = false;
+  /// Of the array behind a `constant` pointer.
+  uint64_t MaxConstantBytes = UINT64_MAX;
 };
 
 /// Starts one kernel. It must not outlive its image.
@@ -39,8 +48,14 @@ public:
 
   virtual const LaunchLimits &limits() const = 0;
   /// Puts it on \p Q, a queue of the image's context, and notes that the image
-  /// is in use there. \p Args points to each argument's value.
+  /// is in use there. \p Args points to each argument's value; that of a
+  /// `local` pointer is its bytes, as a size_t.
   virtual llvm::Error launch(Queue &Q, const Geometry &G, void **Args) = 0;
+  /// The same, with an event that has its time.
+  virtual llvm::Expected<Ref<Event>> launchTimed(Queue &Q, const Geometry &G,
+                                                 void **Args) {
+    return Q.record([&] { return launch(Q, G, Args); });
+  }
 };
 
 } // namespace kjit

@@ -63,21 +63,25 @@ private:
 
 class PooledContext::BorrowedBuffer : public TrackedBuffer {
 public:
-  BorrowedBuffer(PooledContext &Owner, void *Data, Action GiveBack)
-      : TrackedBuffer(Owner, Data, nullptr), GiveBack(std::move(GiveBack)) {}
-
+  BorrowedBuffer(PooledContext &Owner, void *Data, Action GiveBack,
+                 Action OnDrop)
+      : TrackedBuffer(Owner, Data, nullptr), GiveBack(std::move(GiveBack)),
+        OnDrop(std::move(OnDrop)) {}
   ~BorrowedBuffer() override {
+    if (OnDrop)
+      OnDrop();
     if (GiveBack)
       Owner->whenDone(Uses.workSoFar(), std::move(GiveBack));
   }
 
 private:
-  Action GiveBack;
+  Action GiveBack, OnDrop;
 };
 
-Ref<Buffer> PooledContext::borrow(void *Address, Action Release) {
-  return makeIntrusiveRefCnt<BorrowedBuffer>(*this, Address,
-                                             std::move(Release));
+Ref<Buffer> PooledContext::borrow(void *Address, Action Release,
+                                  Action OnDrop) {
+  return makeIntrusiveRefCnt<BorrowedBuffer>(*this, Address, std::move(Release),
+                                             std::move(OnDrop));
 }
 
 //===----------------------------------------------------------------------===//
@@ -129,17 +133,8 @@ void PooledContext::freeIfDone(std::vector<MemoryPool::Block> Blocks) {
       Pool.put(std::move(B));
 }
 
-Error PooledContext::trim() {
+Error PooledContext::runDeferred() {
   Error First = Error::success();
-  auto WaitFor = [&](const Fence &Work) {
-    Error E = Work.wait();
-    if (First)
-      consumeError(std::move(E));
-    else
-      First = std::move(E);
-  };
-
-  // These come first, since an action may drop a buffer.
   for (DeferredList *List : {&Waiting, &WaitingForIdle}) {
     std::vector<Fence> Pending;
     {
@@ -147,12 +142,19 @@ Error PooledContext::trim() {
       for (const Deferred &Item : List->Items)
         Pending.push_back(Item.Work);
     }
-    for_each(Pending, WaitFor);
+    for (const Fence &Work : Pending)
+      keepFirst(First, Work.wait());
     sweep(*List, SIZE_MAX);
   }
+  return First;
+}
+
+Error PooledContext::trim() {
+  // This comes first, since an action may drop a buffer.
+  Error First = runDeferred();
   std::vector<MemoryPool::Block> Blocks = Pool.takeAll();
   for (const MemoryPool::Block &B : Blocks)
-    WaitFor(B.LastUse);
+    keepFirst(First, B.LastUse.wait());
   freeIfDone(std::move(Blocks));
   return First;
 }
@@ -229,4 +231,12 @@ void PooledContext::shutDown() {
     T->advanceTo(Timeline::End);
   consumeError(trim());
   Timelines = {};
+}
+
+void PooledContext::letGo() {
+  for (const Ref<Timeline> &T : std::exchange(Timelines, {}))
+    consumeError(T->wait(T->now()));
+  consumeError(runDeferred());
+  for (const MemoryPool::Block &B : Pool.takeAll())
+    freeBlock(B.Handle);
 }

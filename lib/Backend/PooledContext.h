@@ -16,7 +16,9 @@ public:
   using Action = llvm::unique_function<void()>;
 
   llvm::Expected<Ref<Buffer>> allocate(size_t Bytes, Queue &Q) final;
-  Ref<Buffer> borrow(void *Address, Action Release) final;
+  Ref<Buffer> borrow(void *Address, Action Release) final {
+    return borrow(Address, std::move(Release), nullptr);
+  }
   llvm::Error trim() final;
 
   /// Runs \p Then, with no lock held, once \p Work is done: at once if it is.
@@ -30,16 +32,23 @@ public:
   /// for work that kjit does not know of, so no drop calls this.
   void collect();
 
-  /// Every timeline of the context must be made known.
+  /// Makes a timeline known, so that collect() and the end wait for it.
   void track(Timeline &T);
 
 protected:
   /// \p Cap is the most unused memory to keep.
-  PooledContext(DeviceKind Kind, std::string Name, size_t Cap)
-      : DeviceContext(Kind, std::move(Name)), Pool(Cap) {}
+  PooledContext(DeviceKind Kind, std::string Name, size_t Cap,
+                const void *Shared = nullptr)
+      : DeviceContext(Kind, std::move(Name), Shared), Pool(Cap) {}
+
+  /// \p OnDrop runs when the last reference goes, whatever work there is.
+  Ref<Buffer> borrow(void *Address, Action Release, Action OnDrop);
 
   /// Waits for all work and frees everything, while the subclass still lives.
   void shutDown();
+  /// In its place, where the driver keeps a freed block for the work on it: it
+  /// waits for no timeline that is not known, unless an action has to.
+  void letGo();
 
 private:
   class TrackedBuffer;
@@ -62,6 +71,7 @@ private:
   virtual void freeBlock(void *Handle) = 0;
 
   llvm::Expected<void *> allocateOrTrim(size_t Bytes);
+  llvm::Error runDeferred();
   void recycle(MemoryPool::Block Unused);
   void freeIfDone(std::vector<MemoryPool::Block> Blocks);
   void defer(DeferredList &List, Deferred Item);

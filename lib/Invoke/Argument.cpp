@@ -12,11 +12,14 @@
 using namespace kjit;
 using namespace llvm;
 
-static std::string describe(const kjit_arg &Arg) {
+std::string kjit::describe(const kjit_arg &Arg) {
   if (Arg.kind == KJIT_ARG_ARRAY)
     return describe(contentsOf(Arg));
   if (Arg.kind == KJIT_ARG_LIST || Arg.kind == KJIT_ARG_OMITTED)
     return Arg.kind == KJIT_ARG_LIST ? "a list" : "nothing";
+  if (Arg.kind == KJIT_ARG_LOCAL || Arg.kind == KJIT_ARG_LOAN)
+    return Arg.kind == KJIT_ARG_LOCAL ? "local memory"
+                                      : "an object that lends an array";
   if (Arg.kind == KJIT_ARG_POINTER)
     return Arg.value.pointer ? "'" + spell(Arg.type) + " *'" : "a null pointer";
   if (isArray(Arg))
@@ -24,7 +27,14 @@ static std::string describe(const kjit_arg &Arg) {
   if (isNumber(Arg.type))
     return formatv("the '{0}' {1}", spell(Arg.type),
                    formatNumber(Arg.type, bytesOf(Arg)));
+  if (Arg.type.kind == KJIT_TYPE_IMAGE || Arg.type.kind == KJIT_TYPE_SAMPLER)
+    return Arg.type.kind == KJIT_TYPE_IMAGE ? "an image" : "a sampler";
   return "a '" + spell(Arg.type) + "' by value";
+}
+
+static bool isComplete(const kjit_loan *Loan) {
+  return Loan && Loan->struct_size >= sizeof(kjit_loan) && Loan->acquire &&
+         Loan->release;
 }
 
 Error kjit::validate(const kjit_arg &Arg) {
@@ -33,7 +43,7 @@ Error kjit::validate(const kjit_arg &Arg) {
   auto Refuse = [](const char *Reason) {
     return fail(KJIT_ERROR_ARGUMENT, "{0}", Reason);
   };
-  if (Arg.kind > KJIT_ARG_OMITTED)
+  if (Arg.kind > KJIT_ARG_LOAN)
     return Refuse("the kjit_arg is of no known kind");
   if (Arg.kind == KJIT_ARG_VALUE && Arg.type.size > sizeof(Arg.value))
     return Refuse("a KJIT_ARG_VALUE holds at most 8 bytes");
@@ -41,6 +51,8 @@ Error kjit::validate(const kjit_arg &Arg) {
     return Refuse("the value's address is null");
   if (Arg.kind == KJIT_ARG_ARRAY && !Arg.value.pointer)
     return Refuse("the kjit_array is null");
+  if (Arg.kind == KJIT_ARG_LOAN && !isComplete(loanOf(Arg)))
+    return Refuse("the kjit_loan is null, or lacks its size or a function");
   if (Arg.kind == KJIT_ARG_LIST && Arg.count && !Arg.value.pointer)
     return Refuse("the list has rows and a null address");
   if (Arg.kind == KJIT_ARG_OMITTED && Arg.rank)
@@ -51,9 +63,7 @@ Error kjit::validate(const kjit_arg &Arg) {
 }
 
 kjit_arg kjit::contentsOf(const kjit_arg &Arg) {
-  if (Arg.kind != KJIT_ARG_ARRAY)
-    return Arg;
-  return unwrap(static_cast<const kjit_array *>(Arg.value.pointer))->asArg();
+  return arrayOf(Arg) ? arrayOf(Arg)->asArg() : Arg;
 }
 
 Expected<kjit_arg> kjit::flatten(const kjit_arg &Arg) {
@@ -124,6 +134,13 @@ Error kjit::checkPointee(const Type &T, const kjit_arg &Arg, bool IsWritten) {
   return Error::success();
 }
 
+const char *kjit::adviceOnAddresses(const DeviceContext &Device) {
+  return Device.hasPointers()
+             ? ""
+             : "\nnote: a cl_mem passes as an array, from "
+               "kjit_opencl_wrap_buffer() or kjit::opencl::array()";
+}
+
 Error kjit::checkPointer(const Type &T, const kjit_arg &Arg, bool IsWritten,
                          DeviceContext &Device) {
   if (Arg.kind != KJIT_ARG_POINTER)
@@ -134,11 +151,16 @@ Error kjit::checkPointer(const Type &T, const kjit_arg &Arg, bool IsWritten,
     return fail(KJIT_ERROR_ARGUMENT, "got a null pointer");
   if (!Address && Arg.type.kind == KJIT_TYPE_VOID)
     return Error::success();
-  if (Error E = checkPointee(T, Arg, IsWritten))
-    return E;
-  if (Address && !Device.isHost() && !Device.isReachable(Address))
+  bool IsOutOfReach =
+      Address && !Device.isHost() && !Device.isReachable(Address);
+  // The type of a cl_mem is not what is wrong with it.
+  if (!IsOutOfReach || Device.hasPointers())
+    if (Error E = checkPointee(T, Arg, IsWritten))
+      return E;
+  if (IsOutOfReach)
     return fail(KJIT_ERROR_ARGUMENT,
                 "got a pointer to memory that the GPU cannot reach\nnote: to "
-                "have host memory copied, pass an array with its length");
+                "have host memory copied, pass an array with its length{0}",
+                adviceOnAddresses(Device));
   return isAligned(T, Address) ? Error::success() : misaligned(T, Address);
 }

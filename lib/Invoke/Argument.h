@@ -4,7 +4,8 @@
 
 #include "Backend/DeviceContext.h"
 #include "Signature/Type.h"
-#include "kjit/c/argument.h"
+#include "Support/Handles.h"
+#include "kjit/c/loan.h"
 #include "llvm/Support/Alignment.h"
 
 namespace kjit {
@@ -13,6 +14,9 @@ namespace kjit {
 
 /// Refuses a kjit_arg that is not filled in as kjit/c/argument.h says.
 llvm::Error validate(const kjit_arg &Arg);
+
+/// "an array of 'float'", for a valid argument.
+std::string describe(const kjit_arg &Arg);
 
 inline bool isValue(const kjit_arg &Arg) {
   return Arg.kind == KJIT_ARG_VALUE || Arg.kind == KJIT_ARG_VALUE_AT;
@@ -28,6 +32,17 @@ inline bool isArray(const kjit_arg &Arg) {
 
 inline llvm::ArrayRef<kjit_arg> rowsOf(const kjit_arg &List) {
   return {static_cast<const kjit_arg *>(List.value.pointer), List.count};
+}
+
+/// Null unless it is a KJIT_ARG_ARRAY.
+inline Array *arrayOf(const kjit_arg &Arg) {
+  return Arg.kind == KJIT_ARG_ARRAY
+             ? unwrap(static_cast<kjit_array *>(Arg.value.pointer))
+             : nullptr;
+}
+
+inline const kjit_loan *loanOf(const kjit_arg &Loan) {
+  return static_cast<const kjit_loan *>(Loan.value.pointer);
 }
 
 /// The host or device array behind a KJIT_ARG_ARRAY; any other argument itself.
@@ -47,6 +62,10 @@ llvm::Error storeValue(const Type &T, const kjit_arg &Arg, void *Out);
 
 /// Checks the type of an array's elements, or of a pointer's pointee.
 llvm::Error checkPointee(const Type &T, const kjit_arg &Arg, bool IsWritten);
+
+/// A note for one who passes a cl_mem as an address; empty where there are
+/// pointers.
+const char *adviceOnAddresses(const DeviceContext &Device);
 
 /// Checks that \p Arg is a bare pointer that a \p T on \p Device can take.
 llvm::Error checkPointer(const Type &T, const kjit_arg &Arg, bool IsWritten,

@@ -2,6 +2,7 @@
 
 #include "Invoke/ArrayChecks.h"
 #include "Invoke/Argument.h"
+#include "Invoke/DeviceChoice.h"
 #include "Memory/ArrayArg.h"
 #include "Support/Error.h"
 #include "Support/Handles.h"
@@ -15,25 +16,27 @@ static bool standsForRows(const Type &Pointer, const kjit_arg &Array) {
          Array.type.kind != KJIT_TYPE_POINTER;
 }
 
-static Error checkDevice(const Call &C, const ArrayUse &A) {
-  DeviceContext &Device = *C.K.Device;
+static Error checkDevice(const Call &C, ArrayUse &A) {
+  DeviceContext &Device = *C.Device;
   if (Device.isHost())
     return fail(KJIT_ERROR_ARGUMENT,
                 "got an array on a GPU, and this module is on the CPU");
   if (A.Owner) {
     const DeviceContext &Own = A.Owner->buffer().context();
-    if (&Own == &Device)
+    if (Own.isSameAs(Device))
       return Error::success();
-    if (Own.name() != Device.name())
-      return fail(KJIT_ERROR_ARGUMENT,
-                  "got an array on {0}, and this module is on {1}", Own.name(),
-                  Device.name());
+    // CUDA's contexts on one GPU may reach each other's memory.
+    if (Own.name() != Device.name() || !Device.hasPointers())
+      return refuseElsewhere(C, "an array", &Own);
   }
-  if (A.Elements.isEmpty() || C.K.isOnDevice(A.Data))
+  if (A.Elements.isEmpty() && !Device.hasPointers())
+    A.Data = nullptr;
+  if (A.Elements.isEmpty() || C.K.isOnDevice(Device, A.Data))
     return Error::success();
   return fail(KJIT_ERROR_ARGUMENT,
-              "got a device array at {0}, which is not memory of {1}",
-              static_cast<void *>(A.Data), Device.name());
+              "got a device array at {0}, which is not memory of {1}{2}",
+              static_cast<void *>(A.Data), Device.name(),
+              adviceOnAddresses(Device));
 }
 
 /// Regroups an array of scalars as one of vectors: (n, 4) or (4n) becomes (n).
@@ -171,7 +174,8 @@ static Error checkArray(Call &C, ArrayUse &A, bool IsBound) {
   A.Elements = !Arg.rank     ? C.flat(Arg.count, Size)
                : Arg.strides ? Layout{Extents, {Arg.strides, Arg.rank}, Size}
                              : C.contiguous(Extents, Size);
-  if (!A.IsOnHost && !IsBound)
+  // A kernel that moves may be in another context than when it was bound.
+  if (!A.IsOnHost && (!IsBound || C.K.Entry.Portable))
     if (Error E = checkDevice(C, A))
       return E;
   if (A.RowAxes)
@@ -199,7 +203,7 @@ Error kjit::addArray(Call &C, const Place &P, Supplied Given) {
   if (Arg->kind == KJIT_ARG_ARRAY) {
     if (!Arg->value.pointer)
       return C.refuse(P, validate(*Arg));
-    Owner = unwrap(static_cast<kjit_array *>(Arg->value.pointer));
+    Owner = arrayOf(*Arg);
     Arg = &Owner->asArg();
   }
   ArrayUse &A =

@@ -3,7 +3,9 @@
 #include "Invoke/Binding.h"
 #include "Invoke/Argument.h"
 #include "Invoke/ArrayChecks.h"
+#include "Invoke/DeviceChoice.h"
 #include "Invoke/Number.h"
+#include "Invoke/OnChipMemory.h"
 #include "Invoke/Parts.h"
 #include "Support/Error.h"
 
@@ -172,6 +174,43 @@ static Error bindList(Call &C, const Place &P, const kjit_arg &List) {
   return Error::success();
 }
 
+static Error bindLoan(Call &C, const Place &P, const kjit_arg &Loan) {
+  if (takesObject(*C.Device, *P.Ty, Loan)) {
+    kjit_arg Object =
+        kjit_arg_of(KJIT_ARG_POINTER, Loan.type, loanOf(Loan)->object, 0);
+    return bindArgument(C, P, {&Object, /*IsBound=*/false});
+  }
+  if ((Loan.type.flags & KJIT_DTYPE_CONST) && P.Use.isWritten())
+    return C.refuse(P, "got an object that is const, and so read-only");
+  // One that is only being bound is checked at each call.
+  if (!C.Lent) {
+    std::memset(P.Slot, 0, sizeof(void *));
+    return Error::success();
+  }
+  if (Error E = addArray(C, P, {&C.Lent->memoryOf(Loan), /*IsBound=*/false}))
+    return E;
+  C.Arrays.back().IsLent = true;
+  return Error::success();
+}
+
+static Error bindHandle(Call &C, const Place &P, const kjit_arg &Arg) {
+  if (!isValue(Arg) || Arg.type.kind != P.Ty->Kind)
+    return C.refuse(P, formatv("got {0}\nnote: it takes the caller's handle, "
+                               "from kjit_arg_{1}() or kjit::opencl::{1}()",
+                               describe(Arg), spell(P.Ty->DType)));
+  void *Handle =
+      *static_cast<void **>(std::memcpy(P.Slot, bytesOf(Arg), sizeof(Handle)));
+  if (!Handle)
+    return C.refuse(P, "got a null handle");
+  Expected<bool> IsHere =
+      C.K.Entry.Portable->checkHandle(*P.Ty, Handle, *C.Device);
+  if (!IsHere)
+    return C.refuse(P, IsHere.takeError());
+  if (!*IsHere)
+    return C.refuse(P, refuseElsewhere(C, describe(Arg), nullptr));
+  return Error::success();
+}
+
 Error kjit::bindArgument(Call &C, const Place &P, Supplied Given) {
   const kjit_arg &Arg = *Given.Arg;
   const Type &T = *P.Ty;
@@ -183,6 +222,10 @@ Error kjit::bindArgument(Call &C, const Place &P, Supplied Given) {
     return leaveOut(C, P, &Arg);
   if (Arg.kind == KJIT_ARG_LIST)
     return bindList(C, P, Arg);
+  if (Arg.kind == KJIT_ARG_LOAN && T.isDataPointer())
+    return bindLoan(C, P, Arg);
+  if (T.isImageOrSampler())
+    return bindHandle(C, P, Arg);
   if (T.Kind == KJIT_TYPE_OPAQUE)
     return C.refuse(
         P, "kjit cannot copy that type; call the kernel by its address");
@@ -197,8 +240,8 @@ Error kjit::bindArgument(Call &C, const Place &P, Supplied Given) {
       T.Element->Kind != KJIT_TYPE_OPAQUE)
     return bindTemporary(C, P, Arg);
   bool IsWritten = T.isDataPointer() && C.usageOfPointee(P).isWritten();
-  if (!Given.IsBound)
-    if (Error E = checkPointer(T, Pointer, IsWritten, *C.K.Device))
+  if (!Given.IsBound || C.K.Entry.Portable)
+    if (Error E = checkPointer(T, Pointer, IsWritten, *C.Device))
       return C.refuse(P, std::move(E));
   setPointer(C, P, Pointer.value.pointer);
   return Error::success();
@@ -213,6 +256,8 @@ static Error bindParam(Call &C, unsigned Index) {
   const Type &T = *O.Ty;
   auto [Arg, IsBound] = C.Args[Index];
   bool IsGiven = Arg && Arg->kind != KJIT_ARG_OMITTED;
+  if (O.IsLocal)
+    return bindLocal(C, Index, IsGiven ? Arg : nullptr);
   if (IsGiven && Arg->kind == KJIT_ARG_VALUE &&
       C.K.Checks[Index].accepts(*Arg)) {
     C.Slots[Index] = const_cast<void *>(static_cast<const void *>(&Arg->value));

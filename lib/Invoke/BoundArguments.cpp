@@ -45,7 +45,7 @@ const kjit_arg *BoundArguments::keep(kjit_arg Arg, StringRef Name) {
 /// Makes \p Arg refer to copies of all but the elements of arrays.
 void BoundArguments::own(kjit_arg &Arg) {
   if (Arg.kind == KJIT_ARG_ARRAY) {
-    Arrays.emplace_back(unwrap(static_cast<kjit_array *>(Arg.value.pointer)));
+    Arrays.emplace_back(arrayOf(Arg));
     return;
   }
   if (Arg.kind == KJIT_ARG_LIST) {
@@ -56,6 +56,8 @@ void BoundArguments::own(kjit_arg &Arg) {
     return;
   }
   Arg.type = *Types.emplace_back(Arg.type);
+  if (Arg.kind == KJIT_ARG_LOAN)
+    Arg.value.pointer = new (Storage) kjit_loan(*loanOf(Arg));
   if (Arg.kind == KJIT_ARG_VALUE_AT)
     Arg.value.pointer = std::memcpy(Storage.Allocate(Arg.type.size, 16),
                                     Arg.value.pointer, Arg.type.size);

@@ -6,6 +6,7 @@ kjit_add_library(kjitInvoke
   BoundArguments.cpp
   Call.cpp
   Callee.cpp
+  DeviceChoice.cpp
   Equations.cpp
   Execution.cpp
   Explanation.cpp
@@ -13,8 +14,10 @@ kjit_add_library(kjitInvoke
   Inference.cpp
   Invoker.cpp
   Layouts.cpp
+  Loans.cpp
   Number.cpp
   NumberText.cpp
+  OnChipMemory.cpp
   Operand.cpp
   Outputs.cpp
   Parts.cpp
@@ -27,3 +30,5 @@ kjit_add_library(kjitInvoke
   Term.cpp
   VariableAccess.cpp
   USES kjitMemory)
+# A C++ exception that leaves a kernel must release the call's loans.
+set_source_files_properties(Loans.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)

@@ -4,6 +4,7 @@
 
 #include "Invoke/Callee.h"
 #include "Invoke/Equations.h"
+#include "Invoke/Loans.h"
 #include "Memory/Array.h"
 #include "kjit/c/call.h"
 #include "llvm/Support/Allocator.h"
@@ -70,6 +71,11 @@ struct ArrayUse {
   /// As the caller described it.
   const kjit_arg *Arg = nullptr;
   Array *Owner = nullptr;
+  /// The bytes that an offset clause stands for: the kernel gets Data less
+  /// these.
+  int64_t Offset = 0;
+  /// It is the caller's only until the call returns.
+  bool IsLent = false;
   /// The caller's memory, if Data is a copy in which fields have been set.
   char *Original = nullptr;
 
@@ -107,7 +113,7 @@ struct ArrayUse {
   }
 
   bool isOutput() const {
-    return (Use.isWritten() || At.IsInWrittenTable) &&
+    return (Use.isWritten() || At.IsInWrittenTable) && !IsLent &&
            (Origin == Given || Origin == Allocated || Origin == Assembled);
   }
 
@@ -130,7 +136,7 @@ struct Supplied {
 /// CPU stays off the heap.
 struct Call {
   Call(const Callee &K, const kjit_launch &How)
-      : K(K), How(How), Integers(K.Operands) {
+      : K(K), How(How), Device(K.Device), Integers(K.Operands) {
     Args.resize(K.Operands.size());
     Slots.resize(K.Operands.size());
   }
@@ -138,6 +144,13 @@ struct Call {
 
   const Callee &K;
   const kjit_launch &How;
+  /// Where it runs, and the parameter whose argument has decided that, if any.
+  DeviceContext *Device;
+  std::optional<unsigned> DeviceFrom;
+  /// Holds a device that no argument does.
+  Ref<DeviceContext> OpenedDevice;
+  /// Null unless the arguments have loans, and those have been acquired.
+  Leases *Lent = nullptr;
   /// For each parameter and new name. Null if it is left out.
   llvm::SmallVector<Supplied, 32> Args;
   /// The arguments for parts of parameters.
@@ -150,10 +163,14 @@ struct Call {
   llvm::SmallVector<unsigned, 32> Inferred;
   /// What is left out and can be neither inferred nor allocated.
   llvm::SmallVector<Place, 0> Missing;
+  Launcher *Start = nullptr;
   Geometry Launch;
+  /// Whether the kernel has been called or enqueued.
+  bool HasRun = false;
 
   /// Whether the caller gets the outputs.
   bool HasResult = false;
+  bool IsOnlyExplained = false;
 
   // Most calls skip the steps that these call for.
   /// Memory of the GPU's is passed.
@@ -167,6 +184,10 @@ struct Call {
 
   /// The arrays and blocks that the call has made.
   llvm::SmallVector<Ref<Array>, 0> Made;
+
+  Queue &queue() const {
+    return How.queue ? *unwrap(How.queue) : Device->defaultQueue();
+  }
 
   Place placeOfParam(unsigned Index) const {
     const Operand &O = K.Operands[Index];

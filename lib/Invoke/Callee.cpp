@@ -16,19 +16,27 @@ Callee::Callee(Signature Declared, const EntryPoint &Entry,
     Checks.emplace_back(*P.Ty, Operands[I].Use.isWritten());
     if (isOnGPU() && P.Ty->Kind == KJIT_TYPE_STRUCT && hasPointers(*P.Ty))
       ValuesWithPointers.push_back(I);
+    if (Operands[I].IsLocal)
+      Locals.push_back(I);
+    else if (P.Ty->isDataPointer() &&
+             innermost(*P.Ty).Space == KJIT_SPACE_CONSTANT)
+      Constants.push_back(I);
   }
   HasParts =
       any_of(Operands, [](const Operand &O) { return O.Where.has_value(); });
 }
 
-bool Callee::isOnDevice(const void *Address) const {
+bool Callee::isOnDevice(DeviceContext &On, const void *Address) const {
+  // There, the question is cheap and the device is not always the same.
+  if (!On.hasPointers())
+    return On.isReachable(Address);
   // Fibonacci hashing, since the addresses of arrays differ in few bits.
   std::atomic<const void *> &Seen =
       SeenOnDevice[reinterpret_cast<uintptr_t>(Address) * 0x9e3779b97f4a7c15 >>
                    60];
   if (Seen.load(std::memory_order_relaxed) == Address)
     return true;
-  if (!Device->isReachable(Address))
+  if (!On.isReachable(Address))
     return false;
   Seen.store(Address, std::memory_order_relaxed);
   return true;

@@ -21,6 +21,7 @@ public:
 
   const Signature Sig;
   const EntryPoint &Entry;
+  /// That of its module.
   DeviceContext *const Device;
   const std::string ContractText;
   /// One for each parameter.
@@ -29,19 +30,26 @@ public:
   bool HasParts = false;
   /// On a GPU, the parameters that are structs with pointers inside.
   std::vector<unsigned> ValuesWithPointers;
+  /// In OpenCL, those that point to local and to constant memory.
+  std::vector<unsigned> Locals, Constants;
 
   size_t numParams() const { return Checks.size(); }
   bool isOnGPU() const { return Entry.Launch != nullptr; }
 
-  /// The one that \p How names, or else the device's own.
-  Queue &queueOf(const kjit_launch &How) const {
-    return How.queue ? *unwrap(How.queue) : Device->defaultQueue();
+  /// For a call on \p On, which must be a device that it may run on.
+  llvm::Expected<Launcher &> launcherFor(DeviceContext &On) const {
+    if (&On == Device)
+      return *Entry.Launch;
+    return Entry.Portable->launcherFor(On);
+  }
+  bool mayRunOn(DeviceContext &On) const {
+    return &On == Device || (Entry.Portable && Entry.Portable->mayRunOn(On));
   }
 
-  /// Whether the device can reach what is said to be in its memory. Asking the
+  /// Whether \p On can reach what is said to be in its memory. Asking the
   /// driver would take a good part of a launch's time, so recent ones are
   /// remembered: this catches host memory, but not memory that has been freed.
-  bool isOnDevice(const void *Address) const;
+  bool isOnDevice(DeviceContext &On, const void *Address) const;
 
   /// See kjit_kernel_address().
   llvm::Expected<void *> address(const kjit_dtype *As) const;

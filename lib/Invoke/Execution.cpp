@@ -4,6 +4,7 @@
 #include "Invoke/RowTables.h"
 #include "Invoke/Staging.h"
 #include "Invoke/StructCopies.h"
+#include "Support/Error.h"
 #include "Support/Handles.h"
 
 using namespace kjit;
@@ -14,7 +15,7 @@ template <typename Fn> static void link(const Call &C, Fn AddressOf) {
   for (const ArrayUse &A : C.Arrays) {
     if (A.Origin == ArrayUse::Bare)
       continue;
-    char *Address = AddressOf(A);
+    char *Address = AddressOf(A) - A.Offset;
     if (A.At.Slot)
       std::memcpy(A.At.Slot, &Address, sizeof(Address));
     if (A.RowsOf)
@@ -26,22 +27,16 @@ static void linkInPlace(const Call &C) {
   link(C, [](const ArrayUse &A) { return A.Data; });
 }
 
-/// Does \p Work, under an event if the caller wants one.
-template <typename Fn>
-static Error timed(Queue &Q, CallResult *Result, Fn Work) {
-  if (!Result)
-    return Work();
-  return Q.record(Work).moveInto(Result->Done);
-}
-
 static Error runOnHost(Call &C, Queue &Q, ResultSlot Value,
                        CallResult *Result) {
   const Type &T = *C.K.Sig.Result;
   void *Returned = C.allocate(T.Size, std::max<size_t>(T.Align, 16));
-  if (Error E = timed(Q, Result, [&]() -> Error {
-        C.K.Entry.Thunk(C.K.Entry.Address, C.Slots.data(), Returned);
-        return Error::success();
-      }))
+  auto Work = [&]() -> Error {
+    C.HasRun = true;
+    C.K.Entry.Thunk(C.K.Entry.Address, C.Slots.data(), Returned);
+    return Error::success();
+  };
+  if (Error E = Result ? Q.record(Work).moveInto(Result->Done) : Work())
     return E;
   if (Value.Ty && T.Size)
     std::memcpy(Value.Address, Returned, T.Size);
@@ -55,10 +50,13 @@ bool kjit::waitsAnyway(const Call &C) {
 }
 
 static Error launch(Call &C, Queue &Q, CallResult *Result, bool Waits) {
-  if (Error E = timed(Q, Result, [&] {
-        return C.K.Entry.Launch->launch(Q, C.Launch, C.Slots.data());
-      }))
+  void **Args = C.Slots.data();
+  if (Error E =
+          Result
+              ? C.Start->launchTimed(Q, C.Launch, Args).moveInto(Result->Done)
+              : C.Start->launch(Q, C.Launch, Args))
     return E;
+  C.HasRun = true;
   if (!Waits)
     return Error::success();
   return Q.finish("the kernel '" + Twine(C.K.Sig.Name.Qualified) + "' failed");
@@ -99,8 +97,8 @@ static Error runOnDevice(Call &C, Queue &Q, CallResult *Result) {
                        : launch(C, Q, Result, waitsAnyway(C));
 }
 
-Error kjit::execute(Call &C, ResultSlot Value, CallResult *Result) {
-  Queue &Q = C.K.queueOf(C.How);
+static Error executeOn(Queue &Q, Call &C, ResultSlot Value,
+                       CallResult *Result) {
   for (kjit_event *Before : ArrayRef(C.How.wait_for, C.How.num_wait_for))
     if (Error E = Q.waitFor(*unwrap(Before)))
       return E;
@@ -121,4 +119,45 @@ Error kjit::execute(Call &C, ResultSlot Value, CallResult *Result) {
   if (C.HasCopies)
     returnCopies(C, Value.Ty ? Value.Address : nullptr);
   return Result ? collectOutputs(C, Q, *Result) : Error::success();
+}
+
+/// Those besides \p Q on which the owners of the arrays work.
+static SmallVector<Queue *, 4> ownersQueues(const Call &C, Queue &Q) {
+  SmallVector<Queue *, 4> Queues;
+  if (C.Lent)
+    C.Lent->listQueues(*C.Device, Queues);
+  // A caller who names the queue also sees to the order.
+  if (!C.How.queue)
+    for (const ArrayUse &A : C.Arrays)
+      if (A.Owner && !A.IsOnHost && !A.IsLent &&
+          A.Owner->buffer().context().isSameAs(*C.Device))
+        Queues.push_back(&A.Owner->buffer().context().defaultQueue());
+  erase_if(Queues, [&](Queue *Other) {
+    return Other->context().isSameAs(Q.context()) &&
+           Other->native() == Q.native();
+  });
+  sort(Queues);
+  Queues.erase(unique(Queues), Queues.end());
+  return Queues;
+}
+
+/// Makes the later work of \p Next follow all the work of \p First so far.
+static Error order(Queue &First, Queue &Next) {
+  Expected<Ref<Event>> Done = First.record();
+  return Done ? Next.waitFor(**Done) : Done.takeError();
+}
+
+Error kjit::execute(Call &C, ResultSlot Value, CallResult *Result) {
+  Queue &Q = C.queue();
+  if (!C.Lent && !C.K.Entry.Portable)
+    return executeOn(Q, C, Value, Result);
+  SmallVector<Queue *, 4> Others = ownersQueues(C, Q);
+  for (Queue *Other : Others)
+    if (Error E = order(*Other, Q))
+      return E;
+  // One that fails may have enqueued some of its work.
+  Error Outcome = executeOn(Q, C, Value, Result);
+  for (Queue *Other : Others)
+    keepFirst(Outcome, order(Q, *Other));
+  return Outcome;
 }

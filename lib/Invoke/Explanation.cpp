@@ -36,7 +36,7 @@ private:
     return OS << "  ";
   }
   StringRef where(const ArrayUse &A) const {
-    return A.IsOnHost ? "the host" : StringRef(C.K.Device->name());
+    return A.IsOnHost ? "the host" : StringRef(C.Device->name());
   }
 
   const Call &C;
@@ -63,6 +63,15 @@ void Writer::writeValue(unsigned Index) {
     return;
   auto [Arg, IsBound] = C.Args[Index];
   line("values") << O.Name;
+  if (O.IsLocal) {
+    OS << ": " << *static_cast<size_t *>(C.Slots[Index])
+       << " bytes of local memory, "
+       << (Arg && Arg->kind == KJIT_ARG_LOCAL
+               ? (IsBound ? "as bound\n" : "as given\n")
+           : O.LocalCount ? "from the contract\n"
+                          : "from shared\n");
+    return;
+  }
   if (isNumber(O.Ty->DType))
     OS << " = " << formatNumber(O.Ty->DType, C.Slots[Index]);
   else if (O.Ty->Kind == KJIT_TYPE_POINTER)
@@ -89,6 +98,8 @@ void Writer::writePart(const Path &Where, Supplied Given) {
 static const char *originOf(const Call &C, const ArrayUse &A) {
   switch (A.Origin) {
   case ArrayUse::Given:
+    if (A.IsLent)
+      return "acquired for the call";
     return A.At.IsParam && C.Args[A.At.Param].IsBound ? "bound" : "given";
   case ArrayUse::Bare:
     return A.Data ? "a bare pointer, whose length is not checked" : "null";
@@ -138,7 +149,7 @@ void Writer::writeAllocation(const ArrayUse &A) {
 }
 
 void Writer::writeCopies(const Staging &Copies, bool IsBack) {
-  StringRef Device = C.K.Device->name();
+  StringRef Device = C.Device->name();
   for (const Staging::Mirror &M : Copies.mirrors()) {
     const ArrayUse &A = *M.Of;
     if (IsBack ? !M.IsCopiedBack : M.StartsWith == Staging::Mirror::Nothing)
@@ -155,7 +166,9 @@ void Writer::writeCopies(const Staging &Copies, bool IsBack) {
 }
 
 void Writer::writeLaunch() {
-  auto Tuple = [](const Extents &E) { return formatTuple({E[0], E[1], E[2]}); };
+  auto Tuple = [](const auto &E) {
+    return formatTuple(Shape(E.begin(), E.end()));
+  };
   if (C.Launch.isEmpty()) {
     line("steps") << "launch nothing: the grid is empty\n";
     return;
@@ -163,17 +176,29 @@ void Writer::writeLaunch() {
   Staging Copies(C);
   writeCopies(Copies, /*IsBack=*/false);
   bool IsCalls = C.How.grid.rank || C.How.size.rank;
-  line("steps") << "launch a grid of " << Tuple(C.Launch.Grid) << ", from the "
-                << (IsCalls ? "call's " : "contract's ")
-                << ((IsCalls ? C.How.grid.rank : C.K.Grid.size()) ? "grid"
-                                                                  : "size")
-                << ", with blocks of " << Tuple(C.Launch.Block) << ", from "
-                << (C.How.block.rank     ? "the call"
-                    : !C.K.Block.empty() ? "the contract"
-                                         : "the kernel's occupancy")
-                << ", and " << C.Launch.SharedBytes
-                << " bytes of dynamic shared memory, on "
-                << (C.How.queue ? "the call's queue\n" : "the default queue\n");
+  const Geometry &G = C.Launch;
+  if (G.HasBlock)
+    line("steps") << "launch a grid of " << Tuple(G.Grid);
+  else
+    line("steps") << "launch exactly " << Tuple(G.Threads) << " threads";
+  OS << ", from the " << (IsCalls ? "call's " : "contract's ")
+     << ((IsCalls ? C.How.grid.rank : C.K.Grid.size()) ? "grid" : "size");
+  if (G.HasBlock)
+    OS << ", with blocks of " << Tuple(G.Block) << ", from "
+       << (C.How.block.rank                     ? "the call"
+           : !C.K.Block.empty()                 ? "the contract"
+           : C.Start->limits().RequiredBlock[0] ? "reqd_work_group_size"
+                                                : "the kernel's occupancy");
+  else
+    OS << ", in blocks that the device chooses";
+  if (!C.K.Entry.Portable)
+    OS << ", and " << G.SharedBytes << " bytes of dynamic shared memory";
+  OS << ", on "
+     << (C.How.queue ? "the call's queue"
+         : C.DeviceFrom && C.Device != C.K.Device
+             ? "the queue of '" + C.K.Operands[*C.DeviceFrom].Name + "'"
+             : "the default queue")
+     << "\n";
   line("steps") << (Copies.isAwaited() || waitsAnyway(C)
                         ? "wait for the kernel\n"
                         : "return without waiting\n");
@@ -181,7 +206,7 @@ void Writer::writeLaunch() {
 }
 
 std::string Writer::write(ArrayRef<Equations::Equation> Checked) {
-  OS << C.K.Sig.Text << ", on " << C.K.Device->name() << "\n";
+  OS << C.K.Sig.Text << ", on " << C.Device->name() << "\n";
   if (!C.K.ContractText.empty())
     line("contract") << C.K.ContractText << "\n";
   for (unsigned I = 0; I != C.K.Operands.size(); ++I)
@@ -221,7 +246,7 @@ std::string Writer::write(ArrayRef<Equations::Equation> Checked) {
 }
 
 Explanation::Explanation(const Call &C, ArrayRef<Equations::Equation> Checked)
-    : Text(Writer(C).write(Checked)) {
+    : Text(Writer(C).write(Checked)), KeepsRank(C.K.Entry.Portable != nullptr) {
   if (C.K.isOnGPU())
     Launch = C.Launch;
   for (auto [O, Value] : zip_equal(C.K.Operands, C.Integers.values()))

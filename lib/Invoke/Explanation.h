@@ -19,6 +19,8 @@ public:
   std::string Text;
   /// Absent on the CPU.
   std::optional<Geometry> Launch;
+  /// Whether the kernel can tell how many axes that has, as in OpenCL.
+  bool KeepsRank;
 
 private:
   struct ArrayInfo {

@@ -74,6 +74,32 @@ static int64_t lowestOf(const kjit_dims &Dims) {
   return Block;
 }
 
+/// Fills in an empty \p Block, and refuses another.
+[[gnu::noinline]] static Error takeRequiredBlock(kjit_dims &Block,
+                                                 const Extents &Required) {
+  const kjit_dims Own = {Required[2] > 1   ? 3u
+                         : Required[1] > 1 ? 2u
+                                           : 1u,
+                         {Required[0], Required[1], Required[2]}};
+  if (!Block.rank)
+    Block = Own;
+  for (unsigned Axis = 0; Axis != 3; ++Axis)
+    if (extentOf(Block, Axis) != Required[Axis])
+      return refuse(
+          "the block is {0}, but the kernel's reqd_work_group_size is {1}",
+          formatTuple({Block.extent, Block.rank}), formatTuple(Own.extent));
+  return Error::success();
+}
+
+/// OpenCL counts all the threads in a size_t.
+static Error checkCountable(const Geometry &G) {
+  if (SaturatingMultiply(SaturatingMultiply(G.Threads[0], G.Threads[1]),
+                         G.Threads[2]) <= INT64_MAX)
+    return Error::success();
+  return refuse("{0} by {1} by {2} threads exceed the limit of 2^63 - 1",
+                G.Threads[0], G.Threads[1], G.Threads[2]);
+}
+
 Error kjit::resolveGeometry(const kjit_launch &Launch,
                             const LaunchLimits &Limits, Geometry &G) {
   if (!Launch.grid.rank == !Launch.size.rank)
@@ -97,11 +123,22 @@ Error kjit::resolveGeometry(const kjit_launch &Launch,
         "of {1}",
         Launch.shared, Limits.MaxSharedBytes);
 
-  kjit_dims Block =
-      Launch.block.rank ? Launch.block : chooseBlock(Launch.size, Limits);
   G = {};
   G.SharedBytes = Launch.shared;
-  for (unsigned Axis = 0; Axis != std::max(Whole.rank, Block.rank); ++Axis) {
+  kjit_dims Block = Launch.block;
+  if (Limits.RequiredBlock[0]) {
+    if (Error E = takeRequiredBlock(Block, Limits.RequiredBlock))
+      return E;
+  } else if (!Block.rank && Launch.size.rank && Limits.ChoosesBlock) {
+    G.Rank = Whole.rank;
+    G.HasBlock = false;
+    std::copy_n(Whole.extent, Whole.rank, G.Threads.begin());
+    return checkCountable(G);
+  } else if (!Block.rank) {
+    Block = chooseBlock(Launch.size, Limits);
+  }
+  G.Rank = std::max(Whole.rank, Block.rank);
+  for (unsigned Axis = 0; Axis != G.Rank; ++Axis) {
     uint64_t Threads = extentOf(Block, Axis);
     if (Threads > Limits.MaxBlock[Axis])
       return refuse(
@@ -115,12 +152,13 @@ Error kjit::resolveGeometry(const kjit_launch &Launch,
                     Blocks, AxisNames[Axis], Limits.MaxGrid[Axis]);
     G.Block[Axis] = Threads;
     G.Grid[Axis] = Blocks;
+    G.Threads[Axis] = Blocks * Threads;
   }
   if (uint64_t Threads = uint64_t(G.Block[0]) * G.Block[1] * G.Block[2];
       Threads > Limits.MaxThreads)
     return refuse("the block has {0} threads; this kernel's limit is {1}",
                   Threads, Limits.MaxThreads);
-  return Error::success();
+  return Limits.ChoosesBlock ? checkCountable(G) : Error::success();
 }
 
 const Term *kjit::completeGeometry(kjit_launch &Launch, const Rules &Contract,
@@ -150,13 +188,15 @@ const Term *kjit::completeGeometry(kjit_launch &Launch, const Rules &Contract,
   return Bytes.isKnown() && Bytes.Value >= 0 ? nullptr : &*Contract.Shared;
 }
 
-static Error explainFailure(const Call &C, const Term &T) {
+Error kjit::refuseTerm(const Call &C, const Term &T, const Twine &What,
+                       StringRef Unit) {
   Expected<std::optional<int64_t>> Value = C.Integers.evaluate(T);
   if (!Value)
     return C.K.refuse(Value.takeError());
   if (*Value)
-    return C.K.refuse(formatv("{0}then its shared memory, {1}, is {2} bytes",
-                              C.Integers.premises(T), T.str(), **Value));
+    return C.K.refuse(formatv("{0}then {1}, {2}, is {3} {4}",
+                              C.Integers.premises(T), What, T.str(), **Value,
+                              Unit));
   SmallVector<unsigned> Unknown;
   C.Integers.findUnknown(T, Unknown);
   return askFor(C, Unknown);
@@ -165,8 +205,8 @@ static Error explainFailure(const Call &C, const Term &T) {
 Error kjit::chooseGeometry(Call &C) {
   kjit_launch Launch = C.How;
   if (const Term *Failed = completeGeometry(Launch, C.K, C.Integers.values()))
-    return explainFailure(C, *Failed);
-  if (Error E = resolveGeometry(Launch, C.K.Entry.Launch->limits(), C.Launch))
+    return refuseTerm(C, *Failed, "its shared memory", "bytes");
+  if (Error E = resolveGeometry(Launch, C.Start->limits(), C.Launch))
     return C.K.refuse(std::move(E));
   return Error::success();
 }

@@ -19,6 +19,11 @@ llvm::Error resolveGeometry(const kjit_launch &Launch,
 const Term *completeGeometry(kjit_launch &Launch, const Rules &Contract,
                              Valuation Integers);
 
+/// Says why \p T, which gives \p What in \p Unit, has no value or a negative
+/// one.
+llvm::Error refuseTerm(const Call &C, const Term &T, const llvm::Twine &What,
+                       llvm::StringRef Unit);
+
 /// Sets Call::Launch, from the call's launch and else from the contract.
 llvm::Error chooseGeometry(Call &C);
 

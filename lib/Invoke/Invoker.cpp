@@ -3,9 +3,11 @@
 #include "Invoke/Invoker.h"
 #include "Invoke/Aliasing.h"
 #include "Invoke/Binding.h"
+#include "Invoke/DeviceChoice.h"
 #include "Invoke/Execution.h"
 #include "Invoke/Geometry.h"
 #include "Invoke/Inference.h"
+#include "Invoke/OnChipMemory.h"
 #include "Invoke/Pointers.h"
 #include "Invoke/RowTables.h"
 #include "Invoke/StructCopies.h"
@@ -35,8 +37,8 @@ static Error checkLaunch(const Callee &K, const kjit_launch &How) {
         "its outputs are asked for on both the host and the device");
   if (!How.queue)
     return Error::success();
-  const DeviceContext &Other = unwrap(How.queue)->context();
-  if (&Other == K.Device)
+  DeviceContext &Other = unwrap(How.queue)->context();
+  if (K.mayRunOn(Other))
     return Error::success();
   return K.refuse(
       formatv("it is on {0}, but the queue is {1} {2}", K.Device->name(),
@@ -65,8 +67,7 @@ static Error checkUntyped(const Call &C, const ArrayUse &A) {
     return Part.kind == KJIT_TYPE_POINTER;
   };
   if (IsPointer(T))
-    return checkPointersIn(*C.K.Device, A.At.Name, *A.At.Ty, A.Data,
-                           A.Elements);
+    return checkPointersIn(*C.Device, A.At.Name, *A.At.Ty, A.Data, A.Elements);
   if (isNumber(T) || none_of(ArrayRef(T.parts, T.num_parts), IsPointer))
     return Error::success();
   return fail(
@@ -76,24 +77,32 @@ static Error checkUntyped(const Call &C, const ArrayUse &A) {
       "pass a device array");
 }
 
+static bool isBehindPointerInMemory(const ArrayUse &A) {
+  if (A.Origin == ArrayUse::Bare)
+    return A.Data && !A.At.IsParam;
+  return !A.At.IsParam || A.RowAxes;
+}
+
 /// Refuses the host pointers that values and host arrays would take to a GPU.
 /// Those that kjit sets are still null.
 static Error checkInnerPointers(Call &C) {
   for (unsigned Index : C.K.ValuesWithPointers) {
     Place P = C.placeOfParam(Index);
     auto *Value = static_cast<char *>(P.Slot);
-    if (Error E = checkPointersIn(*C.K.Device, P.Name, *P.Ty, Value,
+    if (Error E = checkPointersIn(*C.Device, P.Name, *P.Ty, Value,
                                   C.flat(1, P.Ty->Size)))
       return C.refuse(P, std::move(E));
     C.HasDeviceMemory |= pointsAnywhere(*P.Ty, Value);
   }
   for (const ArrayUse &A : C.Arrays) {
+    if (!C.Device->hasPointers() && isBehindPointerInMemory(A))
+      return C.refuse(A.At, NoPointersInMemory);
     if (!A.IsOnHost || !A.Data || A.Origin == ArrayUse::Table ||
         !(A.Use.keepsElements() || A.HasFieldsSet))
       continue;
     if (Error E = !A.element().Size && A.Arg
                       ? checkUntyped(C, A)
-                      : checkPointersIn(*C.K.Device, A.At.Name, A.element(),
+                      : checkPointersIn(*C.Device, A.At.Name, A.element(),
                                         A.Data, A.Elements))
       return C.refuse(A.At, std::move(E));
   }
@@ -117,22 +126,40 @@ const kjit_launch &Invoker::launchFor(const kjit_launch *Own,
   return Own ? Storage = Bound->launchWith(*Own) : Bound->launch();
 }
 
-/// The steps that look at each argument by itself.
-Error Invoker::accept(Call &C, ArrayRef<kjit_arg> Args) const {
+/// Finds what each argument is for.
+Error Invoker::assign(Call &C, ArrayRef<kjit_arg> Args) const {
   if (Error E = K->checkLoaded())
     return E;
   if (Error E = checkLaunch(*K, C.How))
     return E;
   if (Bound)
     Bound->supply(C);
-  if (Error E = assignArguments(C, Args))
-    return E;
+  return assignArguments(C, Args);
+}
+
+/// The steps that look at each argument by itself.
+static Error accept(Call &C) {
+  if (C.K.Entry.Portable)
+    chooseDevice(C);
   return bindArguments(C);
 }
 
+static Error planLaunch(Call &C) {
+  if (Error E = checkInnerPointers(C))
+    return E;
+  placeOutputs(C);
+  Expected<Launcher &> Start = C.K.launcherFor(*C.Device);
+  if (!Start)
+    return Start.takeError();
+  C.Start = &*Start;
+  if (Error E = chooseGeometry(C))
+    return E;
+  return C.K.Entry.Portable ? fitOnChipMemory(C) : Error::success();
+}
+
 /// All that comes before anything is allocated, copied or run.
-Error Invoker::workOut(Call &C, ArrayRef<kjit_arg> Args) const {
-  if (Error E = accept(C, Args))
+static Error plan(Call &C) {
+  if (Error E = accept(C))
     return E;
   if (Error E = inferAndCheck(C))
     return E;
@@ -145,16 +172,25 @@ Error Invoker::workOut(Call &C, ArrayRef<kjit_arg> Args) const {
   if (C.HasLooseEnds)
     if (Error E = addRowTables(C))
       return E;
-  if (K->isOnGPU()) {
-    if (Error E = checkInnerPointers(C))
-      return E;
-    placeOutputs(C);
-    return chooseGeometry(C);
-  }
-  if (!K->Entry.Thunk)
-    return K->refuse("kjit cannot copy its result or pass its hidden "
-                     "arguments; call the kernel by its address");
+  if (C.K.isOnGPU())
+    return planLaunch(C);
+  if (!C.K.Entry.Thunk)
+    return C.K.refuse("kjit cannot copy its result or pass its hidden "
+                      "arguments; call the kernel by its address");
   return Error::success();
+}
+
+/// Plans the call, and does \p Then while its loans are still acquired.
+template <typename Fn>
+Error Invoker::workOut(Call &C, ArrayRef<kjit_arg> Args, Fn Then) const {
+  if (Error E = assign(C, Args))
+    return E;
+  auto Rest = [&]() -> Error {
+    if (Error E = plan(C))
+      return E;
+    return Then();
+  };
+  return mayHaveLoans(C) ? withLoans(C, Rest) : Rest();
 }
 
 Error Invoker::call(ArrayRef<kjit_arg> Args, const kjit_launch *Launch,
@@ -174,15 +210,28 @@ Error Invoker::call(ArrayRef<kjit_arg> Args, const kjit_launch *Launch,
 Error Invoker::callInSteps(ArrayRef<kjit_arg> Args, const kjit_launch &How,
                            ResultSlot Value) const {
   Call C(*K, How);
-  if (Error E = workOut(C, Args))
-    return E;
-  if (Value.Ty || Value.Address)
-    if (Error E = checkResult(*K, Value))
+  return workOut(C, Args, [&]() -> Error {
+    if (Value.Ty || Value.Address)
+      if (Error E = checkResult(*K, Value))
+        return E;
+    if (C.HasLooseEnds)
+      if (Error E = checkNothingIsLost(C))
+        return E;
+    return execute(C, Value, nullptr);
+  });
+}
+
+static Error executeForResult(Call &C, CallResult &Result) {
+  const Type &T = *C.K.Sig.Result;
+  ResultSlot Value{};
+  if (T.Size) {
+    DeviceContext &Host = DeviceContext::host();
+    if (Error E =
+            Host.allocate(T.Size, Host.defaultQueue()).moveInto(Result.Value))
       return E;
-  if (C.HasLooseEnds)
-    if (Error E = checkNothingIsLost(C))
-      return E;
-  return execute(C, Value, nullptr);
+    Value = {&T.DType, Result.Value->data()};
+  }
+  return execute(C, Value, &Result);
 }
 
 Expected<Ref<CallResult>> Invoker::run(ArrayRef<kjit_arg> Args,
@@ -190,19 +239,8 @@ Expected<Ref<CallResult>> Invoker::run(ArrayRef<kjit_arg> Args,
   kjit_launch Storage;
   Call C(*K, launchFor(Launch, Storage));
   C.HasResult = true;
-  if (Error E = workOut(C, Args))
-    return E;
   auto Result = makeIntrusiveRefCnt<CallResult>();
-  const Type &T = *K->Sig.Result;
-  ResultSlot Value{};
-  if (T.Size) {
-    DeviceContext &Host = DeviceContext::host();
-    if (Error E =
-            Host.allocate(T.Size, Host.defaultQueue()).moveInto(Result->Value))
-      return E;
-    Value = {&T.DType, Result->Value->data()};
-  }
-  if (Error E = execute(C, Value, Result.get()))
+  if (Error E = workOut(C, Args, [&] { return executeForResult(C, *Result); }))
     return E;
   return Result;
 }
@@ -213,17 +251,23 @@ Expected<Ref<Explanation>> Invoker::explain(ArrayRef<kjit_arg> Args,
   Call C(*K, launchFor(Launch, Storage));
   std::vector<Equations::Equation> Checked;
   C.Integers.Log = &Checked;
-  C.HasResult = true;
-  if (Error E = workOut(C, Args))
+  C.HasResult = C.IsOnlyExplained = true;
+  Ref<Explanation> Result;
+  if (Error E = workOut(C, Args, [&]() -> Error {
+        Result = makeIntrusiveRefCnt<Explanation>(C, Checked);
+        return Error::success();
+      }))
     return E;
-  return makeIntrusiveRefCnt<Explanation>(C, Checked);
+  return Result;
 }
 
 Expected<Invoker> Invoker::bind(ArrayRef<kjit_arg> Args,
                                 const kjit_launch *Launch) const {
   kjit_launch Storage;
   Call C(*K, launchFor(Launch, Storage));
-  if (Error E = accept(C, Args))
+  if (Error E = assign(C, Args))
+    return E;
+  if (Error E = accept(C))
     return E;
   if (C.How.num_wait_for)
     return K->refuse(

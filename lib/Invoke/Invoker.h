@@ -39,8 +39,9 @@ private:
   /// Gives \p Own, the bound launch, or both together in \p Storage.
   const kjit_launch &launchFor(const kjit_launch *Own,
                                kjit_launch &Storage) const;
-  llvm::Error accept(Call &C, llvm::ArrayRef<kjit_arg> Args) const;
-  llvm::Error workOut(Call &C, llvm::ArrayRef<kjit_arg> Args) const;
+  llvm::Error assign(Call &C, llvm::ArrayRef<kjit_arg> Args) const;
+  template <typename Fn>
+  llvm::Error workOut(Call &C, llvm::ArrayRef<kjit_arg> Args, Fn Then) const;
 
   QuickCall Quick;
   Ref<const Callee> K;

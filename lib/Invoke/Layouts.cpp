@@ -140,9 +140,13 @@ static Error stateStridesAndFill(Call &C, const ArrayUse &A) {
 Error kjit::stateFacts(Call &C, ArrayUse &A) {
   const Operand &O = *A.At.Terms;
   bool IsBare = A.Origin == ArrayUse::Bare;
-  if (O.Offset && !A.At.FirstAxis)
+  if (O.Offset && !A.At.FirstAxis) {
+    int64_t Size = A.Elements.ElementSize;
+    int64_t Offset = A.Owner ? A.Owner->offsetInBuffer(Size) : 0;
+    A.Offset = Offset * Size;
     C.Integers.add(*O.Offset, IsBare ? Relation::Suggests : Relation::Equal,
-                   {A.At.Name, 0, Fact::Offset});
+                   {A.At.Name, Offset, Fact::Offset});
+  }
   if (IsBare && !A.Data)
     for (const Term &Stride : A.wantedStrides())
       C.Integers.add(Stride, Relation::Suggests,

@@ -116,7 +116,8 @@ Operand &RulesBuilder::add(const std::string &Name, const Type *Ty,
   Operand &O = Operands.emplace_back();
   O.Name = Name;
   O.Ty = Ty;
-  if (Ty && Ty->isDataPointer())
+  O.IsLocal = Ty && !IsPart && Ty->isLocalPointer();
+  if (Ty && Ty->isDataPointer() && !O.IsLocal)
     O.Use = Usage::of(innermost(*Ty),
                       IsPart || rowDepth(*Ty) ? Of.Inner : Of.Direct);
   return O;
@@ -142,6 +143,14 @@ void RulesBuilder::setShape(Operand &O, ArrayRef<Formula> Extents) {
 
 void RulesBuilder::apply(const ArrayClauses &Clauses) {
   Operand &O = Operands[number(Clauses.Path)];
+  if (O.IsLocal) {
+    Formula Count = Clauses.Local   ? *Clauses.Local
+                    : Clauses.Shape ? product(*Clauses.Shape)
+                                    : Formula();
+    if (Count.Kind != Formula::Op::Any)
+      O.LocalCount = bind(Count, /*IsEquation=*/false);
+    return;
+  }
   if (Clauses.Direction != KJIT_DIRECTION_NONE)
     O.Use = {Clauses.Direction, /*IsStated=*/true};
   else if (Clauses.Alloc && !O.Use.isWritten())

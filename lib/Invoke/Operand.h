@@ -71,6 +71,11 @@ struct Operand {
   /// Operands.
   std::optional<unsigned> ShapeOf, StridesOf;
 
+  // For a pointer to OpenCL's local memory, which has none of the above.
+  bool IsLocal = false;
+  /// Its elements, if the contract gives them.
+  std::optional<Term> LocalCount;
+
   /// Null is refused, unless the shape is empty.
   bool needsElements() const { return HasShape && !IsOptional; }
   bool takesAnyStrides() const { return !Strides.empty() || StridesOf; }

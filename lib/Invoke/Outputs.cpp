@@ -125,7 +125,7 @@ static Expected<Ref<Array>> asOutput(const Call &C, const ArrayUse &A,
     return Copy;
   }
   const kjit_arg &Arg = *A.Arg;
-  DeviceContext &Device = A.IsOnHost ? DeviceContext::host() : *C.K.Device;
+  DeviceContext &Device = A.IsOnHost ? DeviceContext::host() : *C.Device;
   Ref<Buffer> Memory = Device.borrow(Arg.value.pointer, nullptr);
   if (!A.IsOnHost)
     Memory->noteUse(Q);

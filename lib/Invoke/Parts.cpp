@@ -342,6 +342,10 @@ Error PartBinder::inspect(const Part &P, const Place &At) {
 
 Error PartBinder::bind(const Part &P) {
   const Path &Where = *P.Where;
+  if (C.K.Operands[Where.Param].IsLocal)
+    return C.refuse(
+        C.placeOfParam(Where.Param),
+        "a part of it is named, and local memory has only a length");
   // An element of what `shape_of` fills has no value yet.
   std::optional<unsigned> Around = C.K.find(
       StringRef(Where.Name).take_front(Where.Steps.back().PrefixLength));

@@ -71,7 +71,8 @@ Error kjit::checkPointersIn(DeviceContext &GPU, StringRef Name, const Type &T,
     const char *Pointer = nullptr;
     std::memcpy(&Pointer, Data + At + Offset, sizeof(Pointer));
     // It may point just past the end of an array.
-    if (!Pointer || GPU.isReachable(Pointer) || GPU.isReachable(Pointer - 1))
+    if (!Pointer || (GPU.hasPointers() && (GPU.isReachable(Pointer) ||
+                                           GPU.isReachable(Pointer - 1))))
       return true;
     bool IsAlone = L.count() == 1 && !T.isDataPointer();
     Found = Name.str() + (IsAlone ? "" : "[" + itostr(Index) + "]") +
@@ -80,6 +81,9 @@ Error kjit::checkPointersIn(DeviceContext &GPU, StringRef Name, const Type &T,
   });
   if (Found.empty())
     return Error::success();
+  if (!GPU.hasPointers())
+    return fail(KJIT_ERROR_ARGUMENT, "'{0}' is not null, and {1}", Found,
+                NoPointersInMemory);
   return fail(KJIT_ERROR_ARGUMENT,
               "'{0}' points to memory that the GPU cannot reach\nnote: to have "
               "host memory copied, pass an array under that name",

@@ -13,6 +13,11 @@ namespace kjit {
 
 bool hasPointers(const Type &T);
 
+/// The reason to give where DeviceContext::hasPointers() is false.
+inline constexpr const char *NoPointersInMemory =
+    "OpenCL takes a buffer only as a parameter of its own, not through a "
+    "pointer in memory";
+
 /// Refuses an array of \p T in host memory if \p GPU cannot reach a pointer in
 /// it. The error is a clause that names the pointer, starting from \p Name.
 llvm::Error checkPointersIn(DeviceContext &GPU, llvm::StringRef Name,

@@ -5,6 +5,7 @@
 #include "Invoke/Argument.h"
 #include "Invoke/Geometry.h"
 #include "Invoke/Number.h"
+#include "Invoke/OnChipMemory.h"
 #include "Support/Handles.h"
 
 #include <bit>
@@ -16,7 +17,8 @@ static bool isQuick(const Operand &O) {
   if (!O.Ty)
     return true;
   if (!O.Ty->isDataPointer())
-    return !O.Where && O.Ty->Kind != KJIT_TYPE_OPAQUE;
+    return !O.Where && O.Ty->Kind != KJIT_TYPE_OPAQUE &&
+           !O.Ty->isImageOrSampler();
   return !O.Where && !O.ShapeOf && !O.StridesOf &&
          !(O.HasShape && O.Extents.empty());
 }
@@ -40,6 +42,8 @@ QuickCall::QuickCall(const Callee &K)
   for (size_t I = 0; I != NumParams; ++I) {
     const Operand &O = K.Operands[I];
     Names.push_back(O.Name.c_str());
+    if (O.IsLocal)
+      continue;
     if (!O.Ty->isDataPointer()) {
       Values |= uint64_t(1) << I;
       continue;
@@ -56,7 +60,7 @@ QuickCall::QuickCall(const Callee &K)
 /// Each step returns false to leave the call to the full checks.
 class QuickCall::Frame {
 public:
-  explicit Frame(const QuickCall &Of) : Of(Of) {
+  Frame(const QuickCall &Of, const kjit_launch &How) : Of(Of), How(How) {
     // A fixed size is cleared without a call or a loop.
     std::uninitialized_fill_n(Integers, 8, std::nullopt);
     for (size_t I = 8; I < Of.NumOperands; ++I)
@@ -66,18 +70,24 @@ public:
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool assign(ArrayRef<kjit_arg> Args,
                                            ArrayRef<Supplied> Bound);
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool bind();
-  bool chooseGeometry(const kjit_launch &How, Geometry &G) const;
+  /// Gives the launcher too, or else null.
+  Launcher *planLaunch(Geometry &G);
+  Queue &queue() const {
+    return How.queue ? *unwrap(How.queue) : Device->defaultQueue();
+  }
 
   /// Calls \p Visit with the buffer of each kjit_array.
   template <typename Fn> void forEachBuffer(Fn Visit) const {
     for (const ArrayStep &Step : Of.Arrays)
-      if (const kjit_arg &Arg = *Given[Step.Param]; Arg.kind == KJIT_ARG_ARRAY)
-        Visit(unwrap(static_cast<kjit_array *>(Arg.value.pointer))->buffer());
+      if (const Array *Owner = arrayOf(*Given[Step.Param]))
+        Visit(Owner->buffer());
   }
 
   void *Slots[MaxOperands];
 
 private:
+  bool chooseDevice();
+  bool fitOnChipMemory(const LaunchLimits &Limits);
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool bindValue(size_t I);
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool bindArray(const ArrayStep &Step);
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool
@@ -98,6 +108,9 @@ private:
   Valuation integers() const { return {Integers, Of.NumOperands}; }
 
   const QuickCall &Of;
+  const kjit_launch &How;
+  /// Only for a GPU.
+  DeviceContext *Device;
   /// A bit for each parameter that has an argument in Given.
   uint64_t IsGiven = 0;
   const kjit_arg *Given[MaxOperands];
@@ -238,8 +251,14 @@ bool QuickCall::Frame::checkContiguous(const ArrayStep &Step,
 bool QuickCall::Frame::checkMore(const ArrayStep &Step, const kjit_arg &Arg,
                                  Span &Bytes) {
   const Operand &O = *Step.Of;
-  if (O.Offset && !meets(*O.Offset, 0))
-    return false;
+  if (O.Offset) {
+    const Array *Owner = arrayOf(*Given[Step.Param]);
+    int64_t Offset = Owner ? Owner->offsetInBuffer(Arg.type.size) : 0;
+    if (!meets(*O.Offset, Offset))
+      return false;
+    Slots[Step.Param] = new (Converted[Step.Param])
+        uint64_t(Arg.value.u64 - Offset * Arg.type.size);
+  }
   if (!O.Strides.empty())
     return checkStrided(O, Arg, Bytes);
   if (!O.IsMinimum)
@@ -275,17 +294,15 @@ bool QuickCall::Frame::bindArray(const ArrayStep &Step) {
   if (!(IsGiven >> I & 1))
     return false;
   const kjit_arg *Arg = Given[I];
-  if (Arg->kind == KJIT_ARG_ARRAY && Arg->value.pointer) {
-    const Array *Owner =
-        unwrap(static_cast<const kjit_array *>(Arg->value.pointer));
-    if (!Of.Thunk && &Owner->buffer().context() != Of.K.Device)
+  if (const Array *Owner = arrayOf(*Arg)) {
+    if (!Of.Thunk && &Owner->buffer().context() != Device)
       return false;
     Arg = &Owner->asArg();
     if (Of.Thunk && Arg->kind != KJIT_ARG_HOST_ARRAY)
       return false;
   } else if (!Of.Thunk) {
     if (Arg->kind != KJIT_ARG_DEVICE_ARRAY ||
-        !Of.K.isOnDevice(Arg->value.pointer))
+        !Of.K.isOnDevice(*Device, Arg->value.pointer))
       return false;
   } else if (Arg->kind != KJIT_ARG_HOST_ARRAY) {
     Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg->value));
@@ -306,7 +323,25 @@ bool QuickCall::Frame::bindArray(const ArrayStep &Step) {
          Bytes.Begin >= 0;
 }
 
+/// Every array must then be of this very device, and so has its queue.
+bool QuickCall::Frame::chooseDevice() {
+  Device = Of.K.Device;
+  size_t First = Of.Arrays.front().Param;
+  if (How.queue)
+    Device = &unwrap(How.queue)->context();
+  else if (Of.K.Entry.Portable) {
+    const Array *Owner =
+        IsGiven >> First & 1 ? arrayOf(*Given[First]) : nullptr;
+    if (!Owner)
+      return false;
+    Device = &Owner->buffer().context();
+  }
+  return Of.K.mayRunOn(*Device);
+}
+
 bool QuickCall::Frame::bind() {
+  if (!Of.Thunk && !chooseDevice())
+    return false;
   for (uint64_t Left = Of.Values & IsGiven; Left;)
     if (!bindValue(takeBit(Left)))
       return false;
@@ -326,14 +361,44 @@ bool QuickCall::Frame::bind() {
   return true;
 }
 
-bool QuickCall::Frame::chooseGeometry(const kjit_launch &How,
-                                      Geometry &G) const {
-  const LaunchLimits &Limits = Of.K.Entry.Launch->limits();
+bool QuickCall::Frame::fitOnChipMemory(const LaunchLimits &Limits) {
+  uint64_t Total = 0;
+  for (unsigned I : Of.K.Locals) {
+    const Operand &O = Of.K.Operands[I];
+    Evaluation Count{Evaluation::Unknown, 0};
+    if (!(IsGiven >> I & 1) && O.LocalCount)
+      Count = O.LocalCount->evaluate(integers());
+    else if ((IsGiven >> I & 1) && Given[I]->kind == KJIT_ARG_LOCAL &&
+             !headOf(Given[I]->type))
+      Count = {Evaluation::Known, int64_t(Given[I]->count)};
+    if (!Count.isKnown() || Count.Value < 0)
+      return false;
+    size_t Bytes = localBytes(O, Count.Value);
+    Slots[I] = new (Converted[I]) size_t(Bytes);
+    Total = SaturatingAdd<uint64_t>(Total, Bytes);
+  }
+  return Total <= Limits.MaxSharedBytes &&
+         all_of(Of.K.Constants, [&](unsigned I) {
+           return Spans[I].size() <= Limits.MaxConstantBytes;
+         });
+}
+
+Launcher *QuickCall::Frame::planLaunch(Geometry &G) {
+  Expected<Launcher &> Start = Of.K.launcherFor(*Device);
+  if (errorToBool(Start.takeError()))
+    return nullptr;
+  const LaunchLimits &Limits = Start->limits();
+  if (Of.K.Entry.Portable && !fitOnChipMemory(Limits))
+    return nullptr;
+  auto Resolve = [&](const kjit_launch &Whole) {
+    return !errorToBool(resolveGeometry(Whole, Limits, G)) && !G.isEmpty()
+               ? &*Start
+               : nullptr;
+  };
   if (!Of.K.hasGeometry())
-    return !errorToBool(resolveGeometry(How, Limits, G)) && !G.isEmpty();
+    return Resolve(How);
   kjit_launch Whole = How;
-  return !completeGeometry(Whole, Of.K, integers()) &&
-         !errorToBool(resolveGeometry(Whole, Limits, G)) && !G.isEmpty();
+  return completeGeometry(Whole, Of.K, integers()) ? nullptr : Resolve(Whole);
 }
 
 bool QuickCall::takes(const kjit_launch &How) const {
@@ -343,8 +408,7 @@ bool QuickCall::takes(const kjit_launch &How) const {
   if (Thunk)
     return !How.queue &&
            !(How.grid.rank | How.size.rank | How.block.rank | How.shared);
-  return !Arrays.empty() &&
-         (!How.queue || &unwrap(How.queue)->context() == K.Device);
+  return !Arrays.empty();
 }
 
 std::optional<Error> QuickCall::tryShaped(ArrayRef<kjit_arg> Args,
@@ -353,7 +417,7 @@ std::optional<Error> QuickCall::tryShaped(ArrayRef<kjit_arg> Args,
                                           ResultSlot Result) const {
   if (!takes(How))
     return std::nullopt;
-  Frame F(*this);
+  Frame F(*this, How);
   if (!F.assign(Args, Bound) || !F.bind())
     return std::nullopt;
   if (Thunk)
@@ -361,28 +425,33 @@ std::optional<Error> QuickCall::tryShaped(ArrayRef<kjit_arg> Args,
                                        : std::nullopt;
 
   Geometry G;
-  if (!takesNothing(Result) || !F.chooseGeometry(How, G))
+  Launcher *Start = takesNothing(Result) ? F.planLaunch(G) : nullptr;
+  if (!Start)
     return std::nullopt;
-  Queue &Q = K.queueOf(How);
+  Queue &Q = F.queue();
   F.forEachBuffer([&](Buffer &B) { B.noteUse(Q); });
-  return K.Entry.Launch->launch(Q, G, F.Slots);
+  return Start->launch(Q, G, F.Slots);
 }
 
 std::unique_ptr<QuickCall::Prepared>
 QuickCall::prepare(ArrayRef<Supplied> Bound, const kjit_launch &How) const {
   if (!takes(How))
     return nullptr;
-  Frame F(*this);
+  Frame F(*this, How);
   auto Call = std::make_unique<Prepared>();
-  if (!F.assign({}, Bound) || !F.bind() ||
-      (!Thunk && !F.chooseGeometry(How, Call->Launch)))
+  if (!F.assign({}, Bound) || !F.bind())
     return nullptr;
+  if (!Thunk) {
+    Call->Start = F.planLaunch(Call->Launch);
+    if (!Call->Start)
+      return nullptr;
+    Call->On = &F.queue();
+  }
   Call->Values.resize(NumParams);
   for (auto [I, Value] : enumerate(Call->Values))
     Call->Slots.push_back(
         std::memcpy(Value.Bytes, F.Slots[I], K.Operands[I].Ty->Size));
   F.forEachBuffer([&](Buffer &B) { Call->Buffers.push_back(&B); });
-  Call->On = &K.queueOf(How);
   return Call;
 }
 
@@ -396,5 +465,5 @@ std::optional<Error> QuickCall::tryPrepared(Prepared &Call,
     return std::nullopt;
   for (Buffer *B : Call.Buffers)
     B->noteUse(*Call.On);
-  return K.Entry.Launch->launch(*Call.On, Call.Launch, Call.Slots.data());
+  return Call.Start->launch(*Call.On, Call.Launch, Call.Slots.data());
 }

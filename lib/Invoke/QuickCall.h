@@ -60,6 +60,7 @@ public:
     /// The rest is for a GPU.
     std::vector<Buffer *> Buffers;
     Queue *On = nullptr;
+    Launcher *Start = nullptr;
     Geometry Launch;
   };
 

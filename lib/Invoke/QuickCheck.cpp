@@ -18,9 +18,9 @@ QuickCheck::QuickCheck(const Type &Param, bool IsWritten) {
         1;
 
   // A const argument must not be written; a value is only ever read.
-  kjit_dtype Flag{};
-  Flag.flags = KJIT_DTYPE_CONST;
-  HeadMask = !IsWritten ? ~headOf(Flag) : UINT64_MAX;
+  kjit_dtype Ignored{};
+  Ignored.flags = KJIT_DTYPE_CL_HALF | (IsWritten ? 0 : KJIT_DTYPE_CONST);
+  HeadMask = ~headOf(Ignored);
   Head = headOf(T.DType) & HeadMask;
   if (IsPointer) {
     AlignMask = Param.Element->Align - 1;

@@ -100,15 +100,21 @@ Error Staging::allocate(Queue &Q) {
     size_t Align = DeviceContext::Alignment;
     for (const Mirror *M : R.Members)
       Align = std::max<size_t>(Align, M->Of->pointer().Element->Align);
-    size_t Skip = alignTo(Margin, Align) + (IsNested ? Begin % Align : 0);
-    if (Error E =
-            Q.context()
-                .allocate(paddingFor(Align) + Skip + R.bytes() + Margin, Q)
-                .moveInto(R.Memory))
+    size_t Skip = IsNested ? Begin % Align : 0;
+    if (Error E = Q.context()
+                      .allocate(paddingFor(Align) + alignTo(Margin, Align) +
+                                    Skip + R.bytes() + Margin,
+                                Q)
+                      .moveInto(R.Memory))
       return E;
+    char *Start = alignUp(R.Memory->data(), Align) + alignTo(Margin, Align);
+    if (Margin)
+      if (Error E = Q.context().rebase(Start).moveInto(R.Inner))
+        return E;
     for (Mirror *M : R.Members) {
-      M->Device = alignUp(R.Memory->data(), Align) + Skip +
-                  (M->begin() - Begin) - M->Bytes.Begin;
+      int64_t At = Skip + (M->begin() - Begin) - M->Bytes.Begin;
+      M->Device = Start + At;
+      M->Passed = (R.Inner ? static_cast<char *>(R.Inner->data()) : Start) + At;
       const ArrayUse &A = *M->Of;
       if (!isAligned(A.pointer(), M->Device) && !A.Elements.isEmpty())
         return C.refuse(A.At, misaligned(A.pointer(), A.Data));
@@ -121,7 +127,7 @@ char *Staging::addressOf(const ArrayUse &A) const {
   if (!A.IsOnHost)
     return A.Data;
   return partition_point(Mirrors, [&](const Mirror &M) { return M.Of < &A; })
-      ->Device;
+      ->Passed;
 }
 
 Error Staging::upload(Queue &Q) {

@@ -17,6 +17,8 @@ public:
     enum { Nothing, Elements, Zeros } StartsWith = Nothing;
     bool IsCopiedBack = false;
     char *Device = nullptr;
+    /// The same place, as the kernel is to get it.
+    char *Passed = nullptr;
 
     uintptr_t begin() const {
       return reinterpret_cast<uintptr_t>(Of->Data) + Bytes.Begin;
@@ -47,6 +49,8 @@ private:
     llvm::MutableArrayRef<Mirror *> Members;
     const Mirror *Last;
     Ref<Buffer> Memory;
+    /// What follows the first margin.
+    Ref<Buffer> Inner = nullptr;
 
     const Mirror &first() const { return *Members.front(); }
     size_t bytes() const { return Last->end() - first().begin(); }

@@ -42,6 +42,15 @@ public:
   const kjit_arg &asArg() const { return Arg; }
   Layout layout() const { return {Extents, Strides, Arg.type.size}; }
   Buffer &buffer() const { return *Memory; }
+  /// For an `offset` clause: the whole elements of \p Size bytes that lie
+  /// before it in its cl_mem. It is 0 where there are pointers.
+  int64_t offsetInBuffer(int64_t Size) const {
+    if (Memory->context().hasPointers())
+      return 0;
+    return (static_cast<char *>(Arg.value.pointer) -
+            static_cast<char *>(Memory->data())) /
+           Size;
+  }
 
 private:
   Ref<Buffer> Memory;

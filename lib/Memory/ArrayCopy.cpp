@@ -106,6 +106,10 @@ static kjit_arg shapedLike(const kjit_arg &Arg, const kjit_arg &Other) {
 static Error run(const Operand &To, const Operand &From, Queue *On) {
   Queue &Writer = To.queue(On);
   Queue &Reader = From.Context->isSameAs(*To.Context) ? Writer : From.queue(On);
+  // In OpenCL, the source's device may have another queue in the same context.
+  if (Queue &Own = From.Context->defaultQueue(); !On && &Own != &Reader)
+    if (Error E = Own.finish("the work before the copy"))
+      return E;
   for (auto [Side, Q] : {std::pair(&To, &Writer), std::pair(&From, &Reader)}) {
     if (!Side->Held)
       continue;

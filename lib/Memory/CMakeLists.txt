@@ -5,6 +5,7 @@ kjit_add_library(kjitMemory
   CopyNest.cpp
   DLPack.cpp
   Layout.cpp
+  OpenCLArray.cpp
   Overlap.cpp
   Transfer.cpp
   USES kjitBackend)

@@ -1,6 +1,7 @@
 //===- DLPack.cpp - Arrays shared with other libraries --------------------===//
 
 #include "Memory/DLPack.h"
+#include "Memory/OpenCLArray.h"
 #include "Support/Error.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -50,11 +51,14 @@ static Expected<Ref<DeviceContext>> importDevice(const Tensor &T,
   case DeviceType::CUDA:
   case DeviceType::CUDAManaged:
     return Open((CUDAPrefix + Twine(T.DeviceId)).str());
+  case DeviceType::OpenCL:
+    return T.Data ? deviceOfOpenCLBuffer(T.Data) : Open("opencl");
   }
-  return fail(KJIT_ERROR_ARGUMENT,
-              "the tensor is on DLPack's device type {0}, which is neither the "
-              "CPU nor CUDA",
-              int32_t(T.Device));
+  return fail(
+      KJIT_ERROR_ARGUMENT,
+      "the tensor is on DLPack's device type {0}, which is not the CPU, "
+      "CUDA or OpenCL",
+      int32_t(T.Device));
 }
 
 /// Whether any element's address depends on the stride of \p Axis.
@@ -104,19 +108,23 @@ static Expected<Ref<Array>> importTensor(Managed &M, bool IsReadOnly,
   if (!On)
     return On.takeError();
 
+  kjit_arg Elements = kjit_arg_shaped(
+      kjit_arg_of((*On)->isHost() ? KJIT_ARG_HOST_ARRAY : KJIT_ARG_DEVICE_ARRAY,
+                  *Element, nullptr, 0),
+      T.Rank, T.Shape, Strides->data());
+  auto Release = [&M] {
+    if (M.Deleter)
+      M.Deleter(&M);
+  };
+  if (T.Device == DeviceType::OpenCL)
+    return wrapOpenCLBuffer(**On, {T.Data, T.ByteOffset}, Elements,
+                            /*IsScalar=*/!T.Rank, Release);
   auto Base = reinterpret_cast<uintptr_t>(T.Data);
   if (Base + T.ByteOffset < Base)
     return fail(KJIT_ERROR_ARGUMENT,
                 "the tensor's byte_offset leads beyond the end of memory");
-  kjit_arg Elements = kjit_arg_of(
-      (*On)->isHost() ? KJIT_ARG_HOST_ARRAY : KJIT_ARG_DEVICE_ARRAY, *Element,
-      Base ? reinterpret_cast<void *>(Base + T.ByteOffset) : nullptr, 0);
-  return Array::borrow(
-      **On, kjit_arg_shaped(Elements, T.Rank, T.Shape, Strides->data()),
-      /*IsScalar=*/!T.Rank, [&M] {
-        if (M.Deleter)
-          M.Deleter(&M);
-      });
+  Elements.value.u64 = Base ? Base + T.ByteOffset : 0;
+  return Array::borrow(**On, Elements, /*IsScalar=*/!T.Rank, Release);
 }
 
 Expected<Ref<Array>> kjit::fromDLPack(DLManagedTensorVersioned &Managed,
@@ -173,6 +181,23 @@ static Error orderBefore(Buffer &Memory, Queue *Consumer) {
   return Error::success();
 }
 
+/// Corrects a tensor that has been filled in as for the host.
+static void exportPlace(const Array &A, Tensor &T) {
+  DeviceContext &On = A.buffer().context();
+  if (On.kind() == DeviceKind::CUDA) {
+    T.Device = DeviceType::CUDA;
+    StringRef(On.name())
+        .drop_front(CUDAPrefix.size())
+        .getAsInteger(10, T.DeviceId);
+  } else if (On.kind() == DeviceKind::OpenCL) {
+    BufferPart Part = cantFail(openCLBufferOf(A));
+    T.Device = DeviceType::OpenCL;
+    T.DeviceId = openCLDeviceNumber(On);
+    T.Data = Part.Handle;
+    T.ByteOffset = Part.Offset;
+  }
+}
+
 template <typename Managed>
 static Expected<Managed *> exportTensor(Array &A, Queue *Consumer) {
   struct Export {
@@ -204,10 +229,7 @@ static Expected<Managed *> exportTensor(Array &A, Queue *Consumer) {
               Owner->Extents.data(),
               Owner->Strides.data(),
               /*ByteOffset=*/0};
-  StringRef Name = A.buffer().context().name();
-  if (Name.consume_front(CUDAPrefix) &&
-      !Name.getAsInteger(10, M.Tensor.DeviceId))
-    M.Tensor.Device = DeviceType::CUDA;
+  exportPlace(A, M.Tensor);
   return &M;
 }
 

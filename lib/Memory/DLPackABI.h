@@ -13,6 +13,7 @@ enum class DeviceType : int32_t {
   CPU = 1,
   CUDA = 2,
   CUDAHost = 3,
+  OpenCL = 4,
   CUDAManaged = 13
 };
 

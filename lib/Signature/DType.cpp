@@ -219,6 +219,8 @@ bool kjit::sameLayout(const kjit_dtype &Wanted, const kjit_dtype &Given) {
   // On the host, CUDA's __half and __nv_bfloat16 are classes.
   if (isReal(Wanted) && Wanted.size == 2 && Given.kind == KJIT_TYPE_STRUCT)
     return !Given.num_parts;
+  if ((Wanted.flags & KJIT_DTYPE_CL_HALF) && Given.kind == KJIT_TYPE_UINT)
+    return !Given.bits;
   if (Wanted.kind != Given.kind)
     return false;
   if (Wanted.kind == KJIT_TYPE_FUNCTION)

@@ -22,6 +22,10 @@ static kjit_dtype withoutParts(const Type &T) {
   D.flags = (T.isConst() ? KJIT_DTYPE_CONST : 0) |
             (IsEnum ? KJIT_DTYPE_ANY_SIGN : 0) |
             (T.IsVariadic ? KJIT_DTYPE_VARIADIC : 0);
+  // Only OpenCL C has a built-in type of this name.
+  if (T.Kind == KJIT_TYPE_FLOAT &&
+      llvm::StringRef(" " + T.Name).ends_with(" half"))
+    D.flags |= KJIT_DTYPE_CL_HALF;
   return D;
 }
 

@@ -30,3 +30,10 @@ Error kjit::failWithDiagnostics(kjit_status Status,
   return make_error<Failure>(Status, StringRef(Text).rtrim().str(),
                              std::move(Diagnostics));
 }
+
+void kjit::keepFirst(Error &First, Error Next) {
+  if (First)
+    consumeError(std::move(Next));
+  else
+    First = std::move(Next);
+}

@@ -37,6 +37,10 @@ llvm::Error fail(kjit_status Status, const char *Format, Ts &&...Values) {
       Status, llvm::formatv(Format, std::forward<Ts>(Values)...).str());
 }
 
+/// For steps that go on after a failure: \p First becomes \p Next, unless it is
+/// a failure already.
+void keepFirst(llvm::Error &First, llvm::Error Next);
+
 /// Makes a Failure whose message is the text of \p Diagnostics.
 llvm::Error failWithDiagnostics(kjit_status Status, DiagnosticList Diagnostics);
 

@@ -266,8 +266,7 @@ TEST(ContextTest, ThePrimaryOneIsRetainedIfTheCallerMadeItCurrent) {
   CUDA.table().cuDevicePrimaryCtxRetain(&Primary, 1);
   CUDA.table().cuCtxPushCurrent(Primary);
   Ref<DeviceContext> Found =
-      valueOf(valueOf(cuda::createBackend(CUDA.table())->open(std::nullopt))
-                  ->context());
+      valueOf(valueOf(cuda::createBackend(CUDA.table())->open({}))->context());
   CUDA.table().cuCtxPopCurrent(&Primary);
   CUDA.table().cuDevicePrimaryCtxRelease(1);
 

@@ -154,8 +154,10 @@ static inline kjit_arg kjit_arg_omitted(void) {
 }
 
 static inline kjit_arg kjit_arg_local(size_t count) {
-  return kjit_arg_of(KJIT_ARG_LOCAL, kjit_dtype_of(KJIT_TYPE_VOID, 0), NULL,
-                     count);
+  kjit_arg arg = kjit_arg_null();
+  arg.kind = KJIT_ARG_LOCAL;
+  arg.count = count;
+  return arg;
 }
 
 static inline kjit_arg kjit_arg_named(const char *name, kjit_arg arg) {

@@ -36,6 +36,8 @@ typedef enum kjit_type_kind {
 #define KJIT_DTYPE_CONST 1u    /**< Memory of this type must not be written. */
 #define KJIT_DTYPE_ANY_SIGN 2u /**< In memory it matches either sign. */
 #define KJIT_DTYPE_VARIADIC 4u /**< The function's parameters end in `...`. */
+/** OpenCL's `half`, whose bits a `cl_half`, that is a uint16_t, may hold. */
+#define KJIT_DTYPE_CL_HALF 8u
 
 /** A type as the caller states it, to be checked against the kernel's. */
 typedef struct kjit_dtype {

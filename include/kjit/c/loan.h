@@ -53,7 +53,7 @@ typedef struct kjit_loan {
 /**
  * If the argument's `type` is set to that of `*loan->object`, a CPU kernel that
  * takes a pointer to such an object gets `loan->object`, and nothing is
- * acquired.
+ * acquired. If that type is const, a parameter that is written refuses it.
  */
 static inline kjit_arg kjit_arg_loan(const kjit_loan *loan) {
   return kjit_arg_of(KJIT_ARG_LOAN, kjit_dtype_of(KJIT_TYPE_VOID, 0), loan, 0);

@@ -40,13 +40,14 @@ class CPUBackend : public Backend {
     return {{"cpu", processorName(), sys::getHostCPUName().str()}};
   }
 
-  Expected<std::shared_ptr<Device>>
-  open(std::optional<unsigned> Index) override {
-    if (Index.value_or(0) != 0)
+  Expected<std::shared_ptr<Device>> open(ArrayRef<unsigned> Indices) override {
+    if (!Indices.empty() && Indices.front() != 0)
       return fail(KJIT_ERROR_DEVICE, "there is no device 'cpu:{0}', only 'cpu'",
-                  *Index);
+                  Indices.front());
     return Only;
   }
+
+  std::shared_ptr<Device> openIn(DeviceContext &) override { return Only; }
 
   std::shared_ptr<Device> Only = std::make_shared<CPUDevice>();
 };

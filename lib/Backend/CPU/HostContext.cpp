@@ -86,6 +86,7 @@ public:
 private:
   static constexpr size_t Cap = 256 << 20;
 
+  void *native() const override { return nullptr; }
   bool isReachable(const void *) override { return true; }
 
   Queue &defaultQueue() override { return Default; }

@@ -39,6 +39,8 @@ class CUDADevice : public Device {
 public:
   CUDADevice(const CUDADriver &Driver, CUdevice Handle, std::string Name)
       : Driver(Driver), Handle(Handle), Name(std::move(Name)) {}
+  explicit CUDADevice(Context &In)
+      : Driver(In.Driver), Handle(In.Device), Fixed(&In) {}
 
 private:
   kjit::Target target() const override {
@@ -62,6 +64,8 @@ private:
   /// The caller's if it is on this device, since its memory is there; else the
   /// primary one, which the CUDA runtime and the libraries on top of it share.
   Expected<Ref<Context>> threadsContext() {
+    if (Fixed)
+      return Fixed;
     auto Current = currentContext(Driver);
     Expected<Ref<Context>> Found = Context::get(
         Driver, Handle, Name,
@@ -76,6 +80,8 @@ private:
   CUDADriver Driver;
   CUdevice Handle;
   std::string Name;
+  /// The context that the caller has named, if any.
+  Ref<Context> Fixed;
   std::mutex Mutex;
   /// Kept between modules: creating it takes a good part of a second. One of
   /// the caller's is not, so that the caller may destroy it.
@@ -89,8 +95,10 @@ public:
 
 private:
   std::vector<DeviceInfo> devices() override;
-  Expected<std::shared_ptr<Device>>
-  open(std::optional<unsigned> Index) override;
+  Expected<std::shared_ptr<Device>> open(ArrayRef<unsigned> Indices) override;
+  std::shared_ptr<Device> openIn(DeviceContext &Given) override {
+    return std::make_shared<CUDADevice>(static_cast<Context &>(Given));
+  }
 
   /// The devices by ordinal, loading the driver if need be. Hold the mutex.
   Expected<std::vector<CUdevice>> enumerate();
@@ -129,18 +137,19 @@ std::vector<DeviceInfo> CUDABackend::devices() {
 }
 
 Expected<std::shared_ptr<Device>>
-CUDABackend::open(std::optional<unsigned> Index) {
+CUDABackend::open(ArrayRef<unsigned> Indices) {
+  unsigned Index = Indices.empty() ? 0 : Indices.front();
   GatedLock Lock(Mutex);
   Expected<std::vector<CUdevice>> Handles = enumerate();
   if (!Handles)
     return Handles.takeError();
-  if (Index.value_or(0) >= Handles->size())
+  if (Index >= Handles->size())
     return fail(KJIT_ERROR_DEVICE,
-                "there is no device 'cuda:{0}': the driver has {1}",
-                Index.value_or(0), Handles->size());
+                "there is no device 'cuda:{0}': the driver has {1}", Index,
+                Handles->size());
 
-  CUdevice Handle = (*Handles)[Index.value_or(0)];
-  if (auto Current = currentContext(*Driver); Current && !Index)
+  CUdevice Handle = (*Handles)[Index];
+  if (auto Current = currentContext(*Driver); Current && Indices.empty())
     Handle = Current->second;
   std::shared_ptr<Device> &Slot = Opened[Handle];
   if (!Slot)

@@ -3,6 +3,7 @@
 #include "Backend/CUDA/Context.h"
 #include "Backend/CUDA/CUDAEvent.h"
 #include "Backend/CUDA/CUDAQueue.h"
+#include "Backend/ContextRegistry.h"
 #include "Support/Error.h"
 #include "Support/GatedLock.h"
 #include "llvm/ADT/STLExtras.h"
@@ -15,17 +16,8 @@ using namespace llvm;
 // Beginning and end
 //===----------------------------------------------------------------------===//
 
-namespace {
-/// The driver's contexts belong to the process, and so must these: memory that
-/// one session keeps unused has to be there for another that runs out.
-struct Registry {
-  std::mutex Mutex;
-  SmallVector<Context *> Live;
-};
-} // namespace
-
-static Registry &registry() {
-  static Registry &Only = *new Registry;
+static ContextRegistry<Context> &registry() {
+  static auto &Only = *new ContextRegistry<Context>;
   return Only;
 }
 
@@ -46,24 +38,19 @@ static bool retainIfPrimary(const CUDADriver &Driver, CUdevice Device,
 
 Expected<Ref<Context>> Context::get(const CUDADriver &Driver, CUdevice Device,
                                     const std::string &Name, CUcontext Handle) {
-  GatedLock Lock(registry().Mutex);
-  for (Context *Known : registry().Live)
-    if ((Handle ? Known->Handle == Handle
-                : Known->IsPrimary && Known->Device == Device) &&
-        Known->tryRetain()) {
-      Ref<Context> Found(Known);
-      Known->Release();
-      return Found;
-    }
-
-  bool IsPrimary = !Handle || retainIfPrimary(Driver, Device, Handle);
-  if (!Handle)
-    if (Error E = Driver.check(Driver.cuDevicePrimaryCtxRetain(&Handle, Device),
-                               "cannot open the CUDA device"))
-      return E;
-  Ref<Context> New(new Context(Driver, Device, Name, Handle, IsPrimary));
-  registry().Live.push_back(New.get());
-  return New;
+  auto Fits = [&](const Context &Known) {
+    return Handle ? Known.Handle == Handle
+                  : Known.IsPrimary && Known.Device == Device;
+  };
+  return registry().findOrAdd(Fits, [&]() -> Expected<Ref<Context>> {
+    bool IsPrimary = !Handle || retainIfPrimary(Driver, Device, Handle);
+    if (!Handle)
+      if (Error E =
+              Driver.check(Driver.cuDevicePrimaryCtxRetain(&Handle, Device),
+                           "cannot open the CUDA device"))
+        return E;
+    return Ref<Context>(new Context(Driver, Device, Name, Handle, IsPrimary));
+  });
 }
 
 /// Other libraries in the process cannot make the pool give memory back.
@@ -85,10 +72,7 @@ Context::Context(const CUDADriver &Driver, CUdevice Device,
 
 // Releasing never reports an error: at exit, the driver may be gone already.
 Context::~Context() {
-  {
-    GatedLock Lock(registry().Mutex);
-    erase(registry().Live, this);
-  }
+  registry().remove(*this);
   shutDown();
   Default.reset();
   LargeCopies.release(*this);

@@ -63,6 +63,7 @@ public:
   /// The fault that run() has seen, if any.
   CUresult fault() const { return Fault; }
 
+  void *native() const override { return Handle; }
   bool isReachable(const void *Address) override;
   Queue &defaultQueue() override { return *Default; }
   llvm::Expected<Ref<Queue>> createQueue() override;

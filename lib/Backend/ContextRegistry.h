@@ -1,0 +1,47 @@
+//===- ContextRegistry.h - The process's contexts of one kind ---*- C++ -*-===//
+#ifndef KJIT_LIB_BACKEND_CONTEXTREGISTRY_H
+#define KJIT_LIB_BACKEND_CONTEXTREGISTRY_H
+
+#include "Support/GatedLock.h"
+#include "Support/Ref.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/Error.h"
+
+namespace kjit {
+
+/// A driver's contexts belong to the process, and so must kjit's objects for
+/// them: memory that one session keeps unused has to be there for another that
+/// runs out. It holds no references. Thread-safe.
+template <typename Context> class ContextRegistry {
+public:
+  /// The first that \p Fits, or else the one that \p Make gives.
+  template <typename Test, typename Maker>
+  llvm::Expected<Ref<Context>> findOrAdd(Test Fits, Maker Make) {
+    GatedLock Lock(Mutex);
+    for (Context *Known : Live)
+      if (Fits(*Known) && Known->tryRetain()) {
+        Ref<Context> Found(Known);
+        Known->Release();
+        return Found;
+      }
+    llvm::Expected<Ref<Context>> New = Make();
+    if (New)
+      Live.push_back(New->get());
+    return New;
+  }
+
+  /// The first thing for its destructor to do.
+  void remove(Context &Dying) {
+    GatedLock Lock(Mutex);
+    llvm::erase(Live, &Dying);
+  }
+
+private:
+  std::mutex Mutex;
+  llvm::SmallVector<Context *> Live;
+};
+
+} // namespace kjit
+
+#endif // KJIT_LIB_BACKEND_CONTEXTREGISTRY_H

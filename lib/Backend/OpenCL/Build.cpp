@@ -1,0 +1,111 @@
+//===- Build.cpp - A program, built for one context -----------------------===//
+
+#include "Backend/OpenCL/Build.h"
+#include "Support/Error.h"
+
+using namespace kjit;
+using namespace kjit::opencl;
+using namespace llvm;
+
+Build::Build(const OpenCLProgram &Source, const Context &For)
+    : Facts(For.Facts), Device(For.Device), Source(Source),
+      In(retain(For.handle())) {}
+
+Error Build::explain(Status Result, CLProgram Failed) const {
+  if (!is_contained({Status::BuildFailure, Status::CompileFailure,
+                     Status::LinkFailure, Status::InvalidBuildOptions,
+                     Status::InvalidCompilerOptions},
+                    Result))
+    return check(Result, "cannot build the program on '" + Facts.Name + "'");
+  std::string Log = Failed ? askText(CL.clGetProgramBuildInfo, Query::BuildLog,
+                                     Failed, Device)
+                           : "";
+  return fail(Result == Status::LinkFailure ? KJIT_ERROR_LINK
+                                            : KJIT_ERROR_COMPILE,
+              "the compiler of '{0}' ({1}) rejects the program ({2}){3}",
+              Facts.Name, Facts.Description, describe(Result),
+              Log.empty() ? ", and gives no log" : ":\n" + Log);
+}
+
+/// A unit that is alone is linked as well.
+Expected<Owned<CLProgram>> Build::compile(const std::string &Unit,
+                                          const std::string &Options) const {
+  const char *Text = Unit.c_str();
+  Status Result = Status::Success;
+  Owned<CLProgram> New(
+      CL.clCreateProgramWithSource(In.get(), 1, &Text, nullptr, &Result));
+  if (New)
+    Result = Source.Units.size() == 1
+                 ? CL.clBuildProgram(New.get(), 1, &Device, Options.c_str(),
+                                     nullptr, nullptr)
+                 : CL.clCompileProgram(New.get(), 1, &Device, Options.c_str(),
+                                       0, nullptr, nullptr, nullptr, nullptr);
+  if (Error E = explain(Result, New.get()))
+    return E;
+  return New;
+}
+
+Error Build::ensure(Owned<CLProgram> &Program, const std::string &Options) {
+  if (CL.IsForked)
+    return explain(Status::Forked, nullptr);
+  // Not a GatedLock: a platform may fork to run its linker.
+  std::lock_guard Lock(Mutex);
+  if (Program)
+    return Error::success();
+  std::vector<Owned<CLProgram>> Parts;
+  std::vector<CLProgram> Handles;
+  for (const std::string &Unit : Source.Units) {
+    if (Error E = compile(Unit, Options).moveInto(Parts.emplace_back()))
+      return E;
+    Handles.push_back(Parts.back().get());
+  }
+  if (Parts.size() != 1) {
+    Status Result = Status::Success;
+    Parts.emplace_back(CL.clLinkProgram(In.get(), 1, &Device, "",
+                                        Handles.size(), Handles.data(), nullptr,
+                                        nullptr, &Result));
+    if (Error E = explain(Result, Parts.back().get()))
+      return E;
+  }
+  Program = std::move(Parts.back());
+  return Error::success();
+}
+
+Error Build::ensure() { return ensure(Plain, Source.Options); }
+
+/// PoCL renames every built-in function by a macro, and with it a kernel that
+/// is called `dot` or `step`. Seen in 3.1; it can go when no supported one
+/// does.
+static CLKernel createRenamedKernel(CLProgram Program,
+                                    const std::string &Name) {
+  Status Ignored = Status::Success;
+  return CL.clCreateKernel(Program, ("_cl_" + Name).c_str(), &Ignored);
+}
+
+Expected<Owned<CLKernel>> Build::createKernel(const std::string &Symbol,
+                                              bool IsShifted) {
+  if (Error E = ensure())
+    return E;
+  std::string Name = IsShifted ? OpenCLProgram::shiftedName(Symbol) : Symbol;
+  Status Result = Status::Success;
+  Owned<CLKernel> New(CL.clCreateKernel(Plain.get(), Name.c_str(), &Result));
+  if (!New && !IsShifted)
+    New.reset(createRenamedKernel(Plain.get(), Name));
+  if (!New && IsShifted) {
+    if (Error E = ensure(Shifted,
+                         Source.Options + " -D" + OpenCLProgram::ShiftMacro)) {
+      Failure F = Failure::take(std::move(E), KJIT_ERROR_COMPILE);
+      return fail(
+          F.Status,
+          "cannot build '{0}' for an array that starts inside its "
+          "buffer: {1}\nnote: with an offset clause, the kernel gets the "
+          "whole buffer",
+          Symbol, F.Message);
+    }
+    New.reset(CL.clCreateKernel(Shifted.get(), Name.c_str(), &Result));
+  }
+  if (!New)
+    return failure(Result,
+                   "cannot load '" + Name + "' on '" + Facts.Name + "'");
+  return New;
+}

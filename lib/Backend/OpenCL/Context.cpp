@@ -1,0 +1,218 @@
+//===- Context.cpp - A cl_context, with a device and a queue --------------===//
+
+#include "Backend/OpenCL/Context.h"
+#include "Backend/ContextRegistry.h"
+#include "Backend/OpenCL/Addresses.h"
+#include "Backend/OpenCL/OpenCLEvent.h"
+#include "Backend/OpenCL/OpenCLQueue.h"
+#include "Support/Error.h"
+
+using namespace kjit;
+using namespace kjit::opencl;
+using namespace llvm;
+
+//===----------------------------------------------------------------------===//
+// Beginning and end
+//===----------------------------------------------------------------------===//
+
+static ContextRegistry<Context> &registry() {
+  static auto &Only = *new ContextRegistry<Context>;
+  return Only;
+}
+
+static Expected<Owned<CLQueue>> newQueue(CLContext In, CLDevice Device,
+                                         const std::string &Name) {
+  Status Result = Status::Success;
+  Owned<CLQueue> New(
+      CL.clCreateCommandQueue(In, Device, ProfilingQueue, &Result));
+  if (Error E = check(Result, "cannot create a queue on '" + Name + "'"))
+    return E;
+  return New;
+}
+
+Expected<Ref<Context>> Context::create(CLDevice Device, CLContext In,
+                                       CLQueue Default, Origin From) {
+  Expected<const DeviceFacts &> Facts = factsOf(Device);
+  if (!Facts)
+    return Facts.takeError();
+  Expected<Owned<CLQueue>> On =
+      Default ? retain(Default) : newQueue(In, Device, Facts->Name);
+  if (!On)
+    return On.takeError();
+  return Ref<Context>(
+      new Context(*Facts, Device, retain(In), std::move(*On), From));
+}
+
+Expected<Ref<Context>> Context::own(const DeviceFacts &Facts) {
+  auto IsOwn = [&](Context &C) {
+    return C.Source == Origin::Own && &C.Facts == &Facts;
+  };
+  return registry().findOrAdd(IsOwn, [&]() -> Expected<Ref<Context>> {
+    const intptr_t Properties[] = {
+        PlatformProperty, reinterpret_cast<intptr_t>(Facts.Platform), 0};
+    Status Result = Status::Success;
+    Owned<CLContext> In(CL.clCreateContext(Properties, 1, &Facts.Handle,
+                                           nullptr, nullptr, &Result));
+    if (Error E = check(Result, "cannot open '" + Facts.Name + "'"))
+      return E;
+    return create(Facts.Handle, In.get(), nullptr, Origin::Own);
+  });
+}
+
+Expected<Ref<Context>> Context::wrap(CLContext In, CLQueue Default) {
+  // The platforms start up here, and not under the registry's lock.
+  if (Error E = allDevices().takeError())
+    return E;
+  if (!Default)
+    return withOwnQueue(In, /*TakesAny=*/false);
+  auto *Get = CL.clGetCommandQueueInfo;
+  auto *Owner = ask<CLContext>(Get, Query::QueueContext, Default);
+  if (!Owner || (In && In != Owner))
+    return fail(KJIT_ERROR_ARGUMENT, "cannot make a device: the queue {0}",
+                Owner ? "belongs to another context"
+                      : "is not a cl_command_queue");
+  return registry().findOrAdd(
+      [&](Context &C) { return C.Default->native() == Default; },
+      [&] {
+        return create(ask<CLDevice>(Get, Query::QueueDevice, Default), Owner,
+                      Default, Origin::CallersQueue);
+      });
+}
+
+Expected<Ref<Context>> Context::anyOf(CLContext In) {
+  return withOwnQueue(In, /*TakesAny=*/true);
+}
+
+Expected<Ref<Context>> Context::withOwnQueue(CLContext In, bool TakesAny) {
+  std::vector<CLDevice> Devices =
+      askList<CLDevice>(CL.clGetContextInfo, Query::ContextDevices, In);
+  if (Devices.empty())
+    return fail(KJIT_ERROR_ARGUMENT,
+                "cannot make a device: the context is not a cl_context");
+  return registry().findOrAdd(
+      [&](Context &C) {
+        return C.handle() == In &&
+               (TakesAny || C.Source != Origin::CallersQueue);
+      },
+      [&] {
+        return create(Devices.front(), In, nullptr, Origin::CallersContext);
+      });
+}
+
+Context::Context(const DeviceFacts &Facts, CLDevice Device, Owned<CLContext> In,
+                 Owned<CLQueue> On, Origin From)
+    : PooledContext(DeviceKind::OpenCL, Facts.Name, Facts.GlobalBytes / 8,
+                    In.get()),
+      Facts(Facts), Device(Device), Handle(std::move(In)), Source(From),
+      Default(makeQueue(*this, std::move(On), /*IsDefault=*/true)) {
+  // Work left on a queue of ours could still be compiling, on a thread of the
+  // platform's, when the process exits. The caller's is the caller's to finish.
+  if (From != Origin::CallersQueue)
+    track(*Default->timeline());
+}
+
+Context::~Context() {
+  registry().remove(*this);
+  letGo();
+}
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+Expected<void *> Context::allocateBlock(size_t Bytes) {
+  // A platform may put off finding memory until a buffer is first used.
+  if (Bytes > std::min<uint64_t>(Facts.GlobalBytes, MaxBufferBytes - 1))
+    return nullptr;
+  Status Result = Status::Success;
+  Owned<CLMem> New(
+      CL.clCreateBuffer(handle(), ReadWriteMem, Bytes, nullptr, &Result));
+  if (is_contained({Status::InvalidBufferSize, Status::AllocationFailure,
+                    Status::OutOfResources, Status::OutOfHostMemory},
+                   Result))
+    return nullptr;
+  if (Error E = check(Result, "cannot allocate " + Twine(Bytes) +
+                                  " bytes on '" + name() + "'"))
+    return E;
+  return holdBuffer(std::move(New), handle(), Bytes);
+}
+
+void Context::freeBlock(void *Block) { dropBuffer(Block); }
+
+bool Context::isReachable(const void *Address) {
+  Location At = locate(Address, handle());
+  return At.Offset < At.BufferBytes;
+}
+
+Expected<Ref<Buffer>> Context::borrowBuffer(Owned<CLMem> Memory, size_t Bytes,
+                                            Action Release) {
+  Expected<void *> Address = holdBuffer(std::move(Memory), handle(), Bytes);
+  if (!Address)
+    return Address.takeError();
+  return borrow(*Address, std::move(Release),
+                [Address = *Address] { dropBuffer(Address); });
+}
+
+Expected<size_t> Context::sizeOfBuffer(CLMem Given) const {
+  auto *Get = CL.clGetMemObjectInfo;
+  auto *Owner = ask<CLContext>(Get, Query::MemContext, Given);
+  if (CL.IsForked)
+    return failure(Status::Forked, "cannot wrap the cl_mem");
+  if (!Owner || ask<uint32_t>(Get, Query::MemType, Given) != BufferType)
+    return fail(KJIT_ERROR_ARGUMENT, "the handle is {0}",
+                Owner ? "an image or a pipe, not a buffer" : "not a cl_mem");
+  if (Owner != handle())
+    return fail(KJIT_ERROR_ARGUMENT,
+                "the cl_mem belongs to another context than this '{0}' does",
+                name());
+  return ask<size_t>(Get, Query::MemSize, Given);
+}
+
+Expected<Ref<Buffer>> Context::rebase(void *Address) {
+  Location At = locate(Address, handle());
+  const size_t Region[] = {At.Offset, At.BufferBytes - At.Offset};
+  Status Result = Status::Success;
+  Owned<CLMem> Part(
+      CL.clCreateSubBuffer(At.Buffer, 0, BufferRegion, Region, &Result));
+  if (Error E = check(Result, "cannot make a sub-buffer on '" + name() + "'"))
+    return E;
+  return borrowBuffer(std::move(Part), Region[1], nullptr);
+}
+
+//===----------------------------------------------------------------------===//
+// Queues and events
+//===----------------------------------------------------------------------===//
+
+Expected<Ref<Queue>> Context::createQueue() {
+  Expected<Owned<CLQueue>> New = newQueue(handle(), Device, name());
+  if (!New)
+    return New.takeError();
+  Ref<Queue> Made(makeQueue(*this, std::move(*New), /*IsDefault=*/false));
+  track(*Made->timeline());
+  return Made;
+}
+
+Expected<Ref<Queue>> Context::wrapQueue(void *Native) {
+  if (!Native || Native == Default->native())
+    return Ref<Queue>(Default.get());
+  auto *Given = static_cast<CLQueue>(Native);
+  auto *Get = CL.clGetCommandQueueInfo;
+  if (ask<CLContext>(Get, Query::QueueContext, Given) != handle() ||
+      ask<CLDevice>(Get, Query::QueueDevice, Given) != Device)
+    return fail(KJIT_ERROR_ARGUMENT,
+                "cannot wrap the queue for '{0}': it belongs to another device "
+                "or OpenCL context\nnote: kjit_opencl_wrap_device() makes a "
+                "device of it",
+                name());
+  return Ref<Queue>(makeQueue(*this, retain(Given), /*IsDefault=*/false));
+}
+
+Expected<Ref<Event>> Context::wrapEvent(void *Native) {
+  auto *Given = static_cast<CLEvent>(Native);
+  if (ask<CLContext>(CL.clGetEventInfo, Query::EventContext, Given) != handle())
+    return fail(KJIT_ERROR_ARGUMENT,
+                "cannot wrap the event for '{0}': it is not a cl_event of that "
+                "device's context",
+                name());
+  return borrowEvent(*this, Given);
+}
