@@ -24,7 +24,7 @@ static kjit_dtype withoutParts(const Type &T) {
             (T.IsVariadic ? KJIT_DTYPE_VARIADIC : 0);
   // Only OpenCL C has a built-in type of this name.
   if (T.Kind == KJIT_TYPE_FLOAT &&
-      llvm::StringRef(" " + T.Name).ends_with(" half"))
+      (" " + T.Name).ends_with(" half"))
     D.flags |= KJIT_DTYPE_CL_HALF;
   return D;
 }

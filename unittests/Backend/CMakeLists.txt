@@ -1,4 +1,5 @@
 kjit_add_test(BackendTests
+  AddressesTest.cpp
   LifetimeTest.cpp
   PageArenaTest.cpp
   PoolTest.cpp

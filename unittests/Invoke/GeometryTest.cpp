@@ -143,4 +143,37 @@ TEST(GeometryTest, ChoosesRowsOfWholeWarps) {
   EXPECT_THAT(resolve(bySize({1000000, 3})).Block, ElementsAre(64, 3, 1));
 }
 
+LaunchLimits openCLLimits(Extents Required = {}) {
+  LaunchLimits Limits = TypicalLimits;
+  Limits.MaxGrid.fill(UINT32_MAX);
+  Limits.ChoosesBlock = true;
+  Limits.RequiredBlock = Required;
+  return Limits;
+}
+
+TEST(Geometry, ADeviceThatChoosesTheBlockRunsTheSizeExactly) {
+  Geometry G = resolve(bySize({int64_t(1) << 33, 7}), openCLLimits());
+  EXPECT_FALSE(G.HasBlock);
+  EXPECT_EQ(G.Rank, 2u);
+  EXPECT_THAT(G.Threads, ElementsAre(size_t(1) << 33, 7, 1));
+
+  G = resolve(bySize({7}, {4, 2}), openCLLimits());
+  EXPECT_TRUE(G.HasBlock);
+  EXPECT_EQ(G.Rank, 2u);
+  EXPECT_THAT(G.Threads, ElementsAre(8, 2, 1));
+
+  EXPECT_THAT(messageOf(resolveGeometry(bySize({int64_t(1) << 32, int64_t(1) << 32}), openCLLimits(), G),
+                        KJIT_ERROR_ARGUMENT),
+              HasSubstr("2^63"));
+}
+
+TEST(Geometry, ARequiredBlockIsTakenAndAnotherRefused) {
+  const LaunchLimits Limits = openCLLimits({8, 2, 1});
+  EXPECT_THAT(resolve(bySize({9}), Limits).Threads, ElementsAre(16, 2, 1));
+  EXPECT_THAT(resolve(byGrid({3}, {8, 2, 1}), Limits).Threads, ElementsAre(24, 2, 1));
+  Geometry G;
+  EXPECT_EQ(messageOf(resolveGeometry(bySize({9}, {8}), Limits, G), KJIT_ERROR_ARGUMENT),
+            "the block is (8), but the kernel's reqd_work_group_size is (8, 2, 1)");
+}
+
 } // namespace
