@@ -107,6 +107,16 @@ TEST(OpenCLUnits, HoldTheHeadersOfTheDevicesBranches) {
               HasSubstr("k.cl:4:2: error: kjit has not read this header"));
 }
 
+TEST(OpenCLUnits, TellAGuardFromADevicesMacro) {
+  OpenCLCompile C{{"#include \"h\"\nkernel void k(global int *x) {}"}};
+  auto MayWrite = [&](const char *Header) {
+    C.Wanted.Headers = {{"h", Header}};
+    return C.run().Interface.Kernels.at(0).Params.at(0).Direct.MayWrite;
+  };
+  EXPECT_FALSE(MayWrite("#ifndef __H__\n#define __H__ 1\n#endif"));
+  EXPECT_TRUE(MayWrite("int f();\n#ifndef __ACME\n#define __ACME 0\n#endif"));
+}
+
 TEST(OpenCLChecks, CatchOtherTypesOnTheDevice) {
   const struct {
     const char *ForClang, *ForDevice, *Param;

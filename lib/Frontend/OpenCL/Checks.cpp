@@ -66,9 +66,9 @@ void CheckWriter::addFields(const std::string &Whole, const RecordDecl &Record,
       continue;
     }
     std::string Member = Path + Field->getNameAsString();
-    auto Access = [&] { return "((" + Whole + " *)0)->" + Member; };
-    auto Require = [&, Subject =
-                           Whole + "." + Member](const std::string &Condition) {
+    auto Access = [&] { return formatv("(({0} *)0)->{1}", Whole, Member); };
+    std::string Subject = formatv("{0}.{1}", Whole, Member);
+    auto Require = [&](const std::string &Condition) {
       OfFields += require(Subject, Condition);
     };
     Require(

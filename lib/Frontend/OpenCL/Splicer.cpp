@@ -104,9 +104,10 @@ bool Splicer::tests(llvm::function_ref<bool(StringRef)> IsOpen) {
       const auto *Definition = dyn_cast<DefMacroDirective>(Step);
       if (!Definition)
         continue;
-      // A header's guard has no body. A stand-in for a device's macro has one.
-      IsUsersOwn |= Definition->getInfo()->tokens_empty();
-      for (const Token &Tok : Definition->getInfo()->tokens())
+      // Any other may be a default for where the device does not define it.
+      const MacroInfo &Macro = *Definition->getInfo();
+      IsUsersOwn |= Macro.tokens_empty() || Macro.isUsedForHeaderGuard();
+      for (const Token &Tok : Macro.tokens())
         if (Tok.is(tok::identifier))
           Names.insert(Tok.getIdentifierInfo());
     }

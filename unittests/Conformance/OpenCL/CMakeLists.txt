@@ -6,6 +6,7 @@ endif()
 
 kjit_add_test(OpenCLConformanceTests
   ../Harness.cpp
+  LanguageTest.cpp
   OpenCLHarness.cpp
   USES kjit::kjit OpenCL::OpenCL)
 set_target_properties(OpenCLConformanceTests PROPERTIES
