@@ -13,6 +13,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -21,16 +22,32 @@ using namespace kjit;
 static constexpr const char *PreludePath = "/<kjit>/prelude";
 static constexpr const char *PreamblePath = "/<kjit>/flags";
 
+/// Where `static` can go, if \p Function is `inline` and nothing more. PoCL 3.1
+/// defines that word away, so two sources that share it would not link.
+static SourceLocation startOfPlainInline(const FunctionDecl &Function,
+                                         const Preprocessor &PP) {
+  SourceLocation Start = Function.getFirstDecl()->getBeginLoc();
+  if (PP.getLangOpts().OpenCLVersion < 120 ||
+      Function.getASTContext().GetGVALinkageForFunction(&Function) !=
+          GVA_AvailableExternally ||
+      (Start.isMacroID() && !PP.isAtStartOfMacroExpansion(Start, &Start)))
+    return {};
+  return Start;
+}
+
 namespace {
+
+/// Who may call a source's functions.
+enum class Linking { NamedKernels, AllKernels, OtherSources };
 
 /// One pass of Clang over a source, which ends with its text for the device.
 class OpenCLParse : public UnitHooks {
 public:
   OpenCLParse(const Dialect &Device, StringRef Header, StringRef Preamble,
-              bool Prunes, OpenCLJob::Findings &Found)
+              Linking Links, OpenCLJob::Findings &Found)
       : Device(Device), Prelude(Device.prelude(Header)),
         Preamble(("#line 1 \"<command line>\"\n" + Preamble).str()),
-        Prunes(Prunes), Found(Found) {}
+        Links(Links), Found(Found) {}
 
 private:
   std::vector<SourceFile> extraFiles() override {
@@ -46,8 +63,14 @@ private:
 
   void afterParse(ASTContext &Ctx) override {
     forEachDeclaration(*Ctx.getTranslationUnitDecl(), [&](NamedDecl &D) {
-      if (isa<FunctionDecl>(D) && D.hasBody() && !D.hasAttr<DeviceKernelAttr>())
-        Found.Helpers.insert(D.getName());
+      const auto *Function = dyn_cast<FunctionDecl>(&D);
+      if (!Function || !Function->doesThisDeclarationHaveABody() ||
+          D.hasAttr<DeviceKernelAttr>())
+        return;
+      Found.Helpers.insert(D.getName());
+      if (SourceLocation Start = startOfPlainInline(*Function, *PP);
+          Start.isValid())
+        PlainInlines.push_back(Start);
     });
   }
 
@@ -56,8 +79,11 @@ private:
     bool OtherBranches =
         Text->tests([&](StringRef Macro) { return Device.leavesOpen(Macro); });
     Found.HasOtherBranches |= OtherBranches;
-    if (Prunes && !OtherBranches)
+    if (Links == Linking::NamedKernels && !OtherBranches)
       omitUnreached(Kernels, *Text);
+    if (Links == Linking::OtherSources && !OtherBranches)
+      for (SourceLocation Start : PlainInlines)
+        Text->insertBefore(Start, "static\n");
     TwinWriter Twins(*PP, *Text, Tokens, OtherBranches);
     for (auto [Kernel, Sig] : llvm::zip_equal(Kernels, API.Kernels))
       Twins.add(*Kernel, Sig.Symbol);
@@ -67,11 +93,12 @@ private:
 
   const Dialect &Device;
   std::string Prelude, Preamble;
-  bool Prunes;
+  Linking Links;
   OpenCLJob::Findings &Found;
   Preprocessor *PP = nullptr;
   std::optional<Splicer> Text;
   std::vector<Token> Tokens;
+  std::vector<SourceLocation> PlainInlines;
 };
 
 } // namespace
@@ -90,8 +117,9 @@ Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
     return Sorted.takeError();
   Options = llvm::join(Sorted->ForDevice, " ");
   Dialect Device(For.OpenCL, Sorted->Version);
-  // Any function may be called from another source.
-  bool Prunes = !Input.Wanted.Kernels.empty() && NumSources == 1;
+  Linking Links = NumSources > 1                 ? Linking::OtherSources
+                  : Input.Wanted.Kernels.empty() ? Linking::AllKernels
+                                                 : Linking::NamedKernels;
 
   auto Parse = [&](bool WholeHeader) -> Expected<Unit> {
     std::vector<std::string> Words = Device.flags();
@@ -105,7 +133,7 @@ Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
     if (!How)
       return How.takeError();
     OpenCLParse Hooks(Device, WholeHeader ? "opencl-c.h" : "opencl-c-base.h",
-                      Sorted->Preamble, Prunes, Found);
+                      Sorted->Preamble, Links, Found);
     return Unit::compile(*How,
                          {Input.Source, Input.Index, Input.Wanted,
                           Sorted->ForClang, Input.Context},

@@ -54,7 +54,7 @@ TEST(Language, ClangAndTheDeviceSeeTheSameMacros) {
   for (size_t I = 0; I != OnDevice.size(); ++I) {
     kjit_arg ForClang = M.constant(Options.constants[I]);
     int Value = 0;
-    std::memcpy(&Value, &ForClang.value, sizeof Value);
+    std::memcpy(&Value, ForClang.value.pointer, sizeof Value);
     EXPECT_EQ(Value, OnDevice[I]) << Options.constants[I];
   }
 }
@@ -158,12 +158,19 @@ TEST(Language, OnlyWhatTheNamedKernelsReachHasToLink) {
 }
 
 TEST(Language, SourcesAreLinked) {
+  CompileOptions Options;
+  Options.headers = {{"both.h", "#define INLINE inline\nint next(int);\n"
+                                "INLINE int one(void) { return 1; }\n"
+                                "inline int ten(void) { return 10 * one(); }"}};
   Module M =
-      load({{"a.cl", "static int own(void) { return 1; }\nint next(int);\n"
+      load({{"a.cl", "#include \"both.h\"\n"
+                     "static int own(void) { return one(); }\n"
                      "kernel void k(global int *x) { *x = next(*x) + own(); }"},
-            {"b.cl", "static int own(void) { return 10; }\n"
+            {"b.cl", "#include \"both.h\"\n"
+                     "static int own(void) { return ten(); }\n"
                      "int next(int i) { return i + own(); }\n"
-                     "kernel void j(global int *x) { *x = next(*x); }"}});
+                     "kernel void j(global int *x) { *x = next(*x); }"}},
+           Options);
   EXPECT_THAT(resultsOf(M, 1), ElementsAre(11));
   Array X = unaligned({5});
   M.kernel("j").launch(Launch().size(1), X);
@@ -176,10 +183,16 @@ constexpr const char *Reversals = R"(
 #define N 64
 #define GROUP __attribute__((reqd_work_group_size(N, 1, 1)))
 #define REVERSE(t)                                                             \
-  t[get_local_id(0)] = in[get_global_id(0)];                                   \
-  barrier(CLK_LOCAL_MEM_FENCE);                                                \
-  _Pragma("unroll") for (int i = 0; i < 2; ++i)                                \
-    out[get_global_id(0)] = as_int((uint)t[N - 1 - get_local_id(0)]);
+  int every = -1, some = 0;                                                    \
+  _Pragma("unroll 1") for (int i = 0; i < 64; ++i) {                           \
+    volatile local int *shared = t;                                            \
+    shared[get_local_id(0)] = in[get_global_id(0)];                            \
+    barrier(CLK_LOCAL_MEM_FENCE);                                              \
+    int got = as_int((uint)shared[N - 1 - get_local_id(0)]);                   \
+    every &= got, some |= got;                                                 \
+    barrier(CLK_LOCAL_MEM_FENCE);                                              \
+  }                                                                            \
+  out[get_global_id(0)] = every == some ? every : -1;
 
 kernel GROUP void written(global const int *restrict in, global int *const out) {
   local int t[N];
