@@ -98,6 +98,8 @@ public:
 
   virtual DeviceContext &context() const = 0;
   virtual void *data() const = 0;
+  /// The `cl_mem` that it was made of, which starts at data(), if any.
+  virtual void *handle() const { return nullptr; }
 
   /// Notes that work on it is being put on \p Q. Every launch does this for
   /// every array, so it takes a few cycles if \p Q was noted lately. A queue

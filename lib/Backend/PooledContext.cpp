@@ -64,24 +64,26 @@ private:
 class PooledContext::BorrowedBuffer : public TrackedBuffer {
 public:
   BorrowedBuffer(PooledContext &Owner, void *Data, Action GiveBack,
-                 Action OnDrop)
+                 std::shared_ptr<void> Handle)
       : TrackedBuffer(Owner, Data, nullptr), GiveBack(std::move(GiveBack)),
-        OnDrop(std::move(OnDrop)) {}
+        Handle(std::move(Handle)) {}
   ~BorrowedBuffer() override {
-    if (OnDrop)
-      OnDrop();
+    Handle.reset();
     if (GiveBack)
       Owner->whenDone(Uses.workSoFar(), std::move(GiveBack));
   }
 
 private:
-  Action GiveBack, OnDrop;
+  void *handle() const override { return Handle.get(); }
+
+  Action GiveBack;
+  std::shared_ptr<void> Handle;
 };
 
 Ref<Buffer> PooledContext::borrow(void *Address, Action Release,
-                                  Action OnDrop) {
+                                  std::shared_ptr<void> Handle) {
   return makeIntrusiveRefCnt<BorrowedBuffer>(*this, Address, std::move(Release),
-                                             std::move(OnDrop));
+                                             std::move(Handle));
 }
 
 //===----------------------------------------------------------------------===//

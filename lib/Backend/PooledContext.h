@@ -41,8 +41,9 @@ protected:
                 const void *Shared = nullptr)
       : DeviceContext(Kind, std::move(Name), Shared), Pool(Cap) {}
 
-  /// \p OnDrop runs when the last reference goes, whatever work there is.
-  Ref<Buffer> borrow(void *Address, Action Release, Action OnDrop);
+  /// \p Handle is dropped with the buffer, whatever work there is.
+  Ref<Buffer> borrow(void *Address, Action Release,
+                     std::shared_ptr<void> Handle);
 
   /// Waits for all work and frees everything, while the subclass still lives.
   void shutDown();

@@ -48,8 +48,7 @@ Expected<Ref<Array>> kjit::wrapOpenCLBuffer(DeviceContext &On, BufferPart Part,
     return BufferBytes.takeError();
   if (Error E = checkInside(L.span(), Part.Offset, *BufferBytes))
     return E;
-  Expected<Ref<Buffer>> Memory =
-      In->borrowBuffer(retain(Handle), *BufferBytes, std::move(Release));
+  Expected<Ref<Buffer>> Memory = In->borrowBuffer(Handle, std::move(Release));
   if (!Memory)
     return Memory.takeError();
   if (ask<uint64_t>(CL.clGetMemObjectInfo, Query::MemFlags, Handle) &
@@ -66,6 +65,8 @@ Expected<BufferPart> kjit::openCLBufferOf(const Array &A) {
   if (!asOpenCL(On))
     return fail(KJIT_ERROR_ARGUMENT, "the array is on '{0}', and has no cl_mem",
                 On.name());
+  if (void *Handle = A.buffer().handle())
+    return BufferPart{Handle, size_t(A.offsetInBuffer(1))};
   Location At = locate(A.asArg().value.pointer, asOpenCL(On)->handle());
   return BufferPart{At.Buffer, At.Offset};
 }

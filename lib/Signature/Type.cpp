@@ -23,8 +23,7 @@ static kjit_dtype withoutParts(const Type &T) {
             (IsEnum ? KJIT_DTYPE_ANY_SIGN : 0) |
             (T.IsVariadic ? KJIT_DTYPE_VARIADIC : 0);
   // Only OpenCL C has a built-in type of this name.
-  if (T.Kind == KJIT_TYPE_FLOAT &&
-      (" " + T.Name).ends_with(" half"))
+  if (T.Kind == KJIT_TYPE_FLOAT && (" " + T.Name).ends_with(" half"))
     D.flags |= KJIT_DTYPE_CL_HALF;
   return D;
 }
@@ -43,7 +42,7 @@ static bool flatten(const Type &T, PartList &Scalars, unsigned &Budget) {
     for (uint64_t I = 0; I != T.Count && T.Element->Size; ++I)
       if (!flatten(*T.Element, Scalars, Budget))
         return false;
-    return T.Count * T.Element->Size == T.Size;
+    return !T.Count || T.Count * T.Element->Size == T.Size;
   case KJIT_TYPE_STRUCT:
     return llvm::all_of(T.Fields, [&](const Field &F) {
       return !F.BitWidth && flatten(*F.Ty, Scalars, Budget);

@@ -64,6 +64,8 @@ enum class Query : uint32_t {
   MemFlags = 0x1101,
   MemSize = 0x1102,
   MemContext = 0x1106,
+  MemParent = 0x1107,
+  MemOffset = 0x1108,
   SamplerContext = 0x1151,
   BuildLog = 0x1183,
   KernelNumArgs = 0x1191,

@@ -144,13 +144,29 @@ bool Context::isReachable(const void *Address) {
   return At.Offset < At.BufferBytes;
 }
 
-Expected<Ref<Buffer>> Context::borrowBuffer(Owned<CLMem> Memory, size_t Bytes,
-                                            Action Release) {
-  Expected<void *> Address = holdBuffer(std::move(Memory), handle(), Bytes);
-  if (!Address)
-    return Address.takeError();
-  return borrow(*Address, std::move(Release),
-                [Address = *Address] { dropBuffer(Address); });
+Expected<Ref<Buffer>> Context::hold(CLMem Whole, CLMem Part, size_t Offset,
+                                    Action Release) {
+  Expected<void *> Start =
+      holdBuffer(retain(Whole), handle(),
+                 ask<size_t>(CL.clGetMemObjectInfo, Query::MemSize, Whole));
+  if (!Start)
+    return Start.takeError();
+  std::shared_ptr<void> Held(retain(Part).release(),
+                             [Start = *Start](CLMem Own) {
+                               CL.clReleaseMemObject(Own);
+                               dropBuffer(Start);
+                             });
+  return borrow(static_cast<char *>(*Start) + Offset, std::move(Release),
+                std::move(Held));
+}
+
+/// A sub-buffer has its addresses among its parent's, so that overlap is seen.
+Expected<Ref<Buffer>> Context::borrowBuffer(CLMem Given, Action Release) {
+  auto *Get = CL.clGetMemObjectInfo;
+  auto *Parent = ask<CLMem>(Get, Query::MemParent, Given);
+  return hold(Parent ? Parent : Given, Given,
+              Parent ? ask<size_t>(Get, Query::MemOffset, Given) : 0,
+              std::move(Release));
 }
 
 Expected<size_t> Context::sizeOfBuffer(CLMem Given) const {
@@ -176,7 +192,7 @@ Expected<Ref<Buffer>> Context::rebase(void *Address) {
       CL.clCreateSubBuffer(At.Buffer, 0, BufferRegion, Region, &Result));
   if (Error E = check(Result, "cannot make a sub-buffer on '" + name() + "'"))
     return E;
-  return borrowBuffer(std::move(Part), Region[1], nullptr);
+  return hold(Part.get(), Part.get(), 0, nullptr);
 }
 
 //===----------------------------------------------------------------------===//

@@ -25,9 +25,9 @@ public:
 
   /// Refuses what is not a buffer of this context.
   llvm::Expected<size_t> sizeOfBuffer(CLMem Given) const;
-  /// \p Release, which may be empty, runs when the work on it is done.
-  llvm::Expected<Ref<Buffer>> borrowBuffer(Owned<CLMem> Memory, size_t Bytes,
-                                           Action Release);
+  /// Retains such a buffer. \p Release, which may be empty, runs when the work
+  /// on it is done.
+  llvm::Expected<Ref<Buffer>> borrowBuffer(CLMem Given, Action Release);
 
   bool isReachable(const void *Address) override;
   llvm::Expected<Ref<Buffer>> rebase(void *Address) override;
@@ -52,6 +52,9 @@ private:
 
   llvm::Expected<void *> allocateBlock(size_t Bytes) override;
   void freeBlock(void *Block) override;
+  /// \p Part is \p Whole, or lies \p Offset bytes into it.
+  llvm::Expected<Ref<Buffer>> hold(CLMem Whole, CLMem Part, size_t Offset,
+                                   Action Release);
 
   const Owned<CLContext> Handle;
   const Origin Source;

@@ -8,6 +8,7 @@ kjit_add_test(OpenCLConformanceTests
   ../Harness.cpp
   LanguageTest.cpp
   OpenCLHarness.cpp
+  QuickPathTest.cpp
   USES kjit::kjit OpenCL::OpenCL)
 set_target_properties(OpenCLConformanceTests PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON
