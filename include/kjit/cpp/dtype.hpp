@@ -171,10 +171,8 @@ template <class T, size_t> using Repeated = T;
 template <class T, size_t... Lanes>
 constexpr kjit_dtype openCLVectorDType(std::index_sequence<Lanes...>) {
   using Lane = std::remove_extent_t<decltype(T::s)>;
-  // cl_half4 cannot be told from cl_ushort4.
   return makeDType(KJIT_TYPE_UNION, sizeof(T),
-                   partsOf<Repeated<Lane, Lanes>...>.data(),
-                   std::is_same_v<Lane, uint16_t> ? 0 : sizeof...(Lanes));
+                   partsOf<Repeated<Lane, Lanes>...>.data(), sizeof...(Lanes));
 }
 
 template <class T> constexpr kjit_dtype classDType() {

@@ -29,7 +29,8 @@ struct NoLender {};
 /// gets back. That may take a fourth `bool`, kjit_lease::was_used. If one
 /// throws, the call throws an Error with its text.
 ///
-/// \p T may be a pointer that serves as a handle. A const object, or a pointer
+/// \p T may be a pointer that serves as a handle, which a CPU kernel that takes
+/// such a pointer gets as it is. A const object, or a pointer
 /// to one, is only acquired for reading. The second parameter is for
 /// `std::enable_if_t`.
 template <class T, class = void> struct Lender : detail::NoLender {};
@@ -143,16 +144,18 @@ public:
   explicit Loan(T &&value) {
     using Traits = detail::LenderTraits<std::remove_reference_t<T>>;
     using Adapter = detail::LenderAdapter<typename Traits::Key>;
+    using Object = typename Traits::Object;
     const void *object = nullptr;
     if constexpr (std::is_pointer_v<typename Traits::Key>) {
       object = value;
+      type_ = dtypeOf<Object>();
     } else {
       static_assert(std::is_lvalue_reference_v<T>,
                     "a Loan does not own its object");
       object = std::addressof(value);
+      // Its own type could be mistaken for that of elements of the same size.
+      type_.flags = std::is_const_v<Object> ? KJIT_DTYPE_CONST : 0;
     }
-    constexpr kjit_dtype type = dtypeOf<typename Traits::Object>();
-    type_ = type;
     loan_ = {sizeof loan_, const_cast<void *>(object), Adapter::acquire,
              Adapter::release};
   }
