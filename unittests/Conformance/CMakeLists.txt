@@ -13,6 +13,7 @@ kjit_add_test(ConformanceTests
   LanguageRuntimeTest.cpp
   LifetimeTest.cpp
   LinkingTest.cpp
+  LoanTest.cpp
   NumberTest.cpp
   QueueTest.cpp
   RandomABITest.cpp

@@ -9,6 +9,7 @@ kjit_add_test(OpenCLConformanceTests
   LanguageTest.cpp
   OpenCLHarness.cpp
   QuickPathTest.cpp
+  WrapperTest.cpp
   USES kjit::kjit OpenCL::OpenCL)
 set_target_properties(OpenCLConformanceTests PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON
