@@ -1,5 +1,6 @@
 find_package(benchmark REQUIRED GLOBAL)
 find_package(CUDAToolkit QUIET)
+find_package(OpenCL QUIET)
 # Static where it can be, so that a packed benchmark needs no libffi.
 find_library(KJIT_FFI NAMES libffi.a ffi REQUIRED)
 find_path(KJIT_FFI_INCLUDE_DIR ffi.h REQUIRED)
@@ -42,4 +43,12 @@ if(TARGET CUDA::nvrtc)
   target_link_options(kjit-bench-cuda PRIVATE LINKER:--disable-new-dtags)
 else()
   message(STATUS "No CUDA toolkit with NVRTC: kjit-bench-cuda is not built")
+endif()
+
+if(OpenCL_FOUND)
+  kjit_add_benchmark(kjit-bench-opencl
+    OpenCL/Kernels.cpp OpenCL/Main.cpp OpenCL/Peer.cpp
+    USES OpenCL::OpenCL)
+else()
+  message(STATUS "No OpenCL headers and loader: kjit-bench-opencl is not built")
 endif()
