@@ -4,6 +4,8 @@ project(kjit VERSION 0.1.0 LANGUAGES C CXX
 
 option(KJIT_BUILD_TESTS "Build the tests and examples; needs GoogleTest" OFF)
 option(KJIT_BUILD_BENCHMARKS "Build the benchmarks; needs Google Benchmark" OFF)
+option(KJIT_REQUIRE_EXAMPLES
+       "Fail, not skip, without the OpenCL, ViennaCL or PETSc of an example" OFF)
 option(KJIT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -34,7 +34,7 @@ install(TARGETS kjit EXPORT kjit)
 kjit_install_resources(${CMAKE_INSTALL_LIBDIR})
 kjit_install_programs(kjit-run)
 install(DIRECTORY include/kjit TYPE INCLUDE)
-install(FILES examples/saxpy.c examples/saxpy.cu
+install(FILES examples/saxpy.c examples/saxpy.cl examples/saxpy.cu
         DESTINATION ${CMAKE_INSTALL_DATADIR}/kjit/examples)
 
 # For find_package(kjit).

@@ -20,7 +20,8 @@ configure() {
     KJIT_WERROR=ON)
   for part; do
     case $part in
-    tests | benchmarks) settings+=("KJIT_BUILD_${part^^}=ON") ;;
+    tests) settings+=(KJIT_BUILD_TESTS=ON KJIT_REQUIRE_EXAMPLES=ON) ;;
+    benchmarks) settings+=(KJIT_BUILD_BENCHMARKS=ON) ;;
     esac
   done
 

@@ -10,6 +10,13 @@ endfunction()
 kjit_add_script_test(Examples examples.sh
   $<TARGET_FILE:kjit-run> $<TARGET_FILE_DIR:expression>)
 kjit_add_script_test(ExamplesOnGPU examples-gpu.sh $<TARGET_FILE:kjit-run>)
+foreach(example saxpy.cl viennacl petsc petsc_handles)
+  kjit_add_script_test(Example-${example} examples-opencl.sh
+    $<TARGET_FILE:kjit-run> $<TARGET_FILE_DIR:expression> ${example})
+  if(KJIT_REQUIRE_EXAMPLES)
+    set_property(TEST Example-${example} PROPERTY SKIP_RETURN_CODE)
+  endif()
+endforeach()
 kjit_add_script_test(Install install.sh
   ${CMAKE_COMMAND} ${CMAKE_GENERATOR} ${PROJECT_BINARY_DIR})
 kjit_add_script_test(PlainBuild plain-build.sh

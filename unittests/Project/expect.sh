@@ -10,6 +10,11 @@ fail() {
   exit 1
 }
 
+skip() {
+  echo "skipped: $1"
+  exit 77
+}
+
 # expect STATUS PATTERN COMMAND...: the command ends with that status, and all
 # that it prints, on both streams, matches the glob.
 expect() {
