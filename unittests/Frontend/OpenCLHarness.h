@@ -19,7 +19,7 @@ struct OpenCLCompile {
 
   llvm::Expected<Artifact> attempt() const {
     static Compiler TheCompiler;
-    std::vector<const char *> Given;
+    llvm::SmallVector<const char *> Given;
     for (const std::string &Word : Words)
       Given.push_back(Word.c_str());
     CompileJob Job;

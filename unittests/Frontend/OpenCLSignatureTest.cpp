@@ -12,6 +12,7 @@ namespace {
 
 std::vector<std::string> kernelsOf(const Artifact &A) {
   std::vector<std::string> Symbols;
+  Symbols.reserve(A.Interface.Kernels.size());
   for (const Signature &Kernel : A.Interface.Kernels)
     Symbols.push_back(Kernel.Symbol);
   return Symbols;
