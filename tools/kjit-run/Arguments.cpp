@@ -30,8 +30,14 @@ std::optional<size_t> Arguments::positionOf(StringRef Path) const {
   return std::nullopt;
 }
 
+bool Arguments::isLocal(size_t Index) const {
+  return hasFlag(Param(kjit_kernel_param(kernel().handle(), Index)),
+                 KJIT_PARAM_LOCAL);
+}
+
 bool Arguments::takesText(size_t Index) const {
-  return Index < Values.size() && Values[Index].Value.element().pointsToText();
+  return Index < Values.size() && !isLocal(Index) &&
+         Values[Index].Value.element().pointsToText();
 }
 
 void Arguments::setNewName(const std::string &Name, StringRef Text) {
@@ -97,8 +103,12 @@ bool Arguments::isMadeOfParts(size_t Index) const {
 Arguments::Arguments(Module Owner, Kernel Callee, ArrayRef<std::string> Words,
                      uint64_t Seed)
     : Owner(std::move(Owner)), Context{std::move(Callee)}, Seed(Seed) {
-  for (const auto [Index, Each] : enumerate(kernel().params()))
+  for (const auto [Index, Each] : enumerate(kernel().params())) {
+    if (is_contained({KJIT_TYPE_IMAGE, KJIT_TYPE_SAMPLER}, Each.type().kind()))
+      refuse(Index, "kjit-run cannot make images or samplers; pass your own "
+                    "through the C or C++ API");
     Values.push_back({nameOf(Each, Index), Array(Layout(Each.type()), {})});
+  }
 
   std::vector<Assignment> Named = nameWords(Words);
   // A whole comes before its parts.
@@ -112,7 +122,9 @@ Arguments::Arguments(Module Owner, Kernel Callee, ArrayRef<std::string> Words,
   for (const auto [Index, Each] : enumerate(Values)) {
     if (is_contained(Context.GivenApart, Each.Name))
       continue;
-    if (isMadeOfParts(Index))
+    if (isLocal(Index))
+      Each.Direct = kjit_arg_omitted();
+    else if (isMadeOfParts(Index))
       assign(Each.Name, "{}");
     else
       Context.Gaps.push_back({Each.Name});
@@ -131,9 +143,13 @@ void Arguments::assign(const std::string &Path, StringRef Text,
   const Type Pointer = Whole.Value.element().Pointer;
   ValueReader Reader(Owner, RandomStream(Seed, Position), Context, Whole.Name);
   try {
-    if (Pointer && Pointer.element().kind() == KJIT_TYPE_FUNCTION &&
-        Path == Whole.Name && (Text != "null" || Pointer.isReference()))
-      Whole.Function = Reader.readFunction(Text);
+    if (isLocal(Position) && Path != Whole.Name)
+      throw BadValue("local memory starts with no values");
+    if (isLocal(Position))
+      Whole.Direct = Reader.readLocal(Text);
+    else if (Pointer && Pointer.element().kind() == KJIT_TYPE_FUNCTION &&
+             Path == Whole.Name && (Text != "null" || Pointer.isReference()))
+      Whole.Direct = Reader.readFunction(Text);
     else
       Reader.assign(Whole.Value, splitRoot(Path).second, Text, Known);
   } catch (const BadValue &Bad) {

@@ -12,8 +12,8 @@ struct Argument {
   std::string Name;
   /// One value of its type. A pointer is linked to its array.
   Array Value;
-  /// For a pointer to a function.
-  std::optional<kjit_arg> Function = std::nullopt;
+  /// In its place, for what has no bytes here: a function or local memory.
+  std::optional<kjit_arg> Direct = std::nullopt;
 };
 
 /// What a command line gives to each parameter of a kernel. Every function
@@ -48,6 +48,7 @@ private:
 
   [[noreturn]] void refuse(size_t Index, const llvm::Twine &Reason) const;
   [[noreturn]] void refuse(llvm::StringRef Path, const BadValue &Bad) const;
+  bool isLocal(size_t Index) const;
   bool takesText(size_t Index) const;
   std::vector<Assignment> nameWords(llvm::ArrayRef<std::string> Words);
   void setNewName(const std::string &Name, llvm::StringRef Text);

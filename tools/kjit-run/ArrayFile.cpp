@@ -51,20 +51,42 @@ static char separatorOf(Format Kind) {
   return Kind == Format::TSV ? '\t' : ' ';
 }
 
+/// The bytes of an element in a .bin file. As in the other formats, a 3-vector
+/// has three lanes there, though it may take four in memory.
+static size_t binarySize(const Layout &Element) {
+  return Element.Kind == KJIT_TYPE_VECTOR
+             ? Element.Count * Element.element().Size
+             : Element.Size;
+}
+
 static Array readBinary(const Layout &Element, StringRef Bytes) {
   if (Element.Kind == KJIT_TYPE_VOID)
     return readBinary(Layout(kjit_dtype_of(KJIT_TYPE_UINT, 1)), Bytes);
-  if (Element.Size == 0 || Bytes.size() % Element.Size != 0)
+  const size_t Size = binarySize(Element);
+  if (Size == 0 || Bytes.size() % Size != 0)
     throw BadValue(counted(Bytes.size(), "byte") +
                    " are not a whole number of elements of " +
-                   counted(Element.Size, "byte"));
+                   counted(Size, "byte"));
   if (Element.Kind == KJIT_TYPE_BOOL &&
       any_of(Bytes, [](unsigned char Byte) { return Byte > 1; }))
     throw BadValue("a byte is neither 0 nor 1");
-  Array Result(Element, {Bytes.size() / Element.Size});
-  llvm::copy(Bytes, Result.at(0));
+  Array Result(Element, {Bytes.size() / Size});
+  if (Size == Element.Size)
+    llvm::copy(Bytes, Result.at(0));
+  else
+    for (size_t I = 0; I != Result.count(); ++I)
+      llvm::copy(Bytes.substr(I * Size, Size), Result.at(I));
   Result.IsFlat = true;
   return Result;
+}
+
+static void writeBinary(raw_ostream &OS, const Array &Values) {
+  const size_t Size = binarySize(Values.element());
+  if (Size == Values.element().Size)
+    OS << Values.bytes();
+  else
+    for (size_t I = 0; I != Values.count(); ++I)
+      OS.write(Values.at(I), Size);
 }
 
 Array loadArray(const Layout &Element, StringRef Path, bool WantsTable) {
@@ -145,7 +167,7 @@ static void writeValues(raw_ostream &OS, const Array &Values, Format Kind,
   } else if (Kind == Format::Npy) {
     writeNpy(OS, Values);
   } else if (Kind == Format::Binary) {
-    OS << Values.bytes();
+    writeBinary(OS, Values);
   } else {
     writeTextArray(OS, Values, separatorOf(Kind), IsRow);
   }

@@ -85,9 +85,11 @@ Kernel Build::chooseKernel() const {
     return All.front();
   if (All.empty())
     throw Failure(FailureKind::Usage,
-                  "'" + Sources.front().name +
-                      "' has no kernel; name a static function or a template "
-                      "instance with --kernel");
+                  "'" + Sources.front().name + "' has no kernel; " +
+                      (Compiled.device().starts_with("opencl")
+                           ? "mark a function with __kernel"
+                           : "name a static function or a template instance "
+                             "with --kernel"));
 
   // Later files hold what the first one calls. Only a second look at the first
   // tells which functions are its own.

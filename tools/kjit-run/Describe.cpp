@@ -42,6 +42,8 @@ static StringRef fateOf(const Param &Each) {
 static std::string summarize(const Param &Each) {
   std::string Text(Each.type().name());
   raw_string_ostream OS(Text);
+  if (hasFlag(Each, KJIT_PARAM_LOCAL))
+    OS << "; local memory";
   if (!directionOf(Each).empty())
     OS << "; " << directionOf(Each)
        << (hasFlag(Each, KJIT_PARAM_STATED) ? " (stated)" : " (from the code)");

@@ -114,8 +114,8 @@ Operands::Operands(const Arguments &Given, Terminators Ends)
       Args(Given.all().size(), kjit_arg_null()) {
   for (const auto [Index, Each] : enumerate(Given.all())) {
     const Array &Value = Each.Value;
-    if (Each.Function) {
-      Args[Index] = *Each.Function;
+    if (Each.Direct) {
+      Args[Index] = *Each.Direct;
     } else if (Value.element().Kind != KJIT_TYPE_POINTER) {
       Args[Index] = kjit_arg_value(Value.element().DType, Value.at(0));
       addParts(Each.Name, Value, Type());

@@ -18,25 +18,26 @@ namespace kjit::run {
 StringRef helpText() {
   return R"(usage: kjit-run FILE... [options] [--args [NAME=]VALUE...]
 
-Compiles C, C++ or CUDA in memory, calls a kernel, and prints what it returns
-and writes. A file with a main runs as a program. FILE may be - for standard
-input, or an object or library to link.
+Compiles C, C++, CUDA or OpenCL C in memory, calls a kernel, and prints what it
+returns and writes. A file with a main runs as a program. FILE may be - for
+standard input, or an object or library to link.
 
 Compiling:
   --kernel NAME         the function to run, if there are several and no main
-  --device D            cpu or cuda[:N]
-  --lang L              c, c++ or cuda; by default from the file's extension
+  --device D            cpu, cuda[:N] or opencl[:PLATFORM[:DEVICE]]
+  --lang L              c, c++, cuda or opencl; by default from the extension
   --arch A              a GPU architecture such as sm_90
-  -D -U -I -L -l -O -std= -f... -m... -W...     as a C compiler takes them
+  -D -U -I -L -l -O -std= -f... -m... -W... -cl-...    as a compiler takes them
   --contract TEXT       shapes, directions and geometry, as #pragma kjit takes
                         them: 'in(a[n + 2]) out(b[n]) size(n)'
   --no-cache            always compile
 
-Launching on a GPU, where the contract does not say how:
+Launching on CUDA or OpenCL, where the contract does not say how:
   --grid X[,Y[,Z]]      blocks
-  --size X[,Y[,Z]]      threads, rounded up to whole blocks
+  --size X[,Y[,Z]]      threads, rounded up to whole blocks; on OpenCL with no
+                        block, exactly these
   --block X[,Y[,Z]]     threads a block
-  --shared BYTES        dynamic shared memory
+  --shared BYTES        dynamic shared memory, or a local pointer left out
 
 Inputs and outputs:
   --args VALUE...       arguments by position, then as NAME=VALUE or m.v=VALUE;
@@ -67,13 +68,16 @@ Values:
   iota:2x3  [[1,2],[3]]  [iota:3, null]  ["ab","c"]       for T **
   {n: 4, v: iota:4}                                       for a pointer member
   float:iota:4  int32:[1,2]  f64:@file.csv                with a type, for void *
+  local:N                                                 OpenCL local memory
 
 Exit status: 0 success; 1 an expectation was not met; 2 bad usage, argument,
-geometry or file; 3 compile or link error; 4 no such device, or a fault.
+geometry or file; 3 compile or link error; 4 no such device, a fault or a
+timeout.
 
 Examples:
   kjit-run saxpy.c --args 4 2.0 iota:4 ones:4
   kjit-run saxpy.c --contract 'in(x[n]) inout(y[n])' --args a=2 x=iota:4 y=ones
+  kjit-run saxpy.cl --size 4 --args 4 2.0 iota:4 ones:4
 )";
 }
 

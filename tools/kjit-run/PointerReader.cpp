@@ -131,6 +131,12 @@ bool ValueReader::omit(const Layout &Type, const Place &To) {
          });
 }
 
+/// Whether \p Text, for characters, is a misplaced `local:N` and not a string.
+static bool isMeantAsLocal(Type Pointer, StringRef Text) {
+  return Pointer.element().addressSpace() != KJIT_SPACE_GENERIC &&
+         Text.starts_with(LocalPrefix);
+}
+
 void ValueReader::assign(Array &Value, StringRef Path, StringRef Text,
                          const std::optional<Shape> &Known) {
   const auto [Owner, Offset, Type] = findPart(Value, Path);
@@ -140,7 +146,8 @@ void ValueReader::assign(Array &Value, StringRef Path, StringRef Text,
   if (Type.BitWidth == 0)
     std::fill_n(To.At, Type.Size, 0);
 
-  if (Type.pointsToText() && !Type.Pointer.isReference() && Text != "null") {
+  if (Type.pointsToText() && !Type.Pointer.isReference() && Text != "null" &&
+      !isMeantAsLocal(Type.Pointer, Text)) {
     const std::optional<Param> Stated = contractAt(Path);
     if (auto Bare = readBareString(Layout(Type.Pointer.element()), Text, Known,
                                    hasFlag(Stated, KJIT_PARAM_SHAPED))) {

@@ -50,24 +50,29 @@ void reportPlan(Console &Out, const Kernel &Callee, StringRef Device,
     Top.text("kernel", Callee.name());
     Top.text("device", Device);
     Top.text("text", Text);
-    if (How.grid.rank == 0) {
+    if (How.grid.rank == 0 && How.size.rank == 0) {
       Top.key("geometry") << "null";
       return;
     }
     JSONObject Geometry(Top.key("geometry"));
     for (const auto &[Key, Extents] :
-         {std::pair("grid", How.grid), std::pair("block", How.block)})
-      Geometry.list(Key, seq(3), [&OS, &Dims = Extents](size_t Axis) {
-        OS << (Axis < Dims.rank ? Dims.extent[Axis] : 1);
-      });
+         {std::pair("grid", How.grid), std::pair("size", How.size),
+          std::pair("block", How.block)})
+      if (Extents.rank != 0)
+        Geometry.list(Key, seq(3), [&OS, &Dims = Extents](size_t Axis) {
+          OS << (Axis < Dims.rank ? Dims.extent[Axis] : 1);
+        });
     Geometry.key("shared") << How.shared;
   });
 }
 
 void reportDevices(Console &Out, ArrayRef<DeviceInfo> Devices) {
   auto Plain = [&](raw_ostream &OS) {
+    size_t Width = 0;
     for (const DeviceInfo &Each : Devices)
-      OS << left_justify(Each.name, 7) << ' ' << Each.description << " ("
+      Width = std::max(Width, Each.name.size());
+    for (const DeviceInfo &Each : Devices)
+      OS << left_justify(Each.name, Width) << "  " << Each.description << " ("
          << Each.arch << ")\n";
   };
   answer(Out, Plain, [&](raw_ostream &OS, JSONObject &Top) {

@@ -66,9 +66,10 @@ void collectNames(StringRef Text, std::vector<std::string> &Names) {
     if (const auto [First, Rest] = Name.split("::"); isGeneratorName(First))
       collectNames(Rest, Names);
     Text = Text.drop_front(Name.size());
-    const bool IsSyntax = Text.starts_with("=") ||
-                          (Text.starts_with(":") &&
-                           (isGeneratorName(Name) || isTypeKeyword(Name)));
+    const bool IsSyntax =
+        Text.starts_with("=") ||
+        (Text.starts_with(":") &&
+         (isGeneratorName(Name) || isTypeKeyword(Name) || Name == "local"));
     if (!IsSyntax && !is_contained(Names, Name))
       Names.push_back(Name.str());
   }
@@ -226,6 +227,10 @@ Syntax Parser::parseValue(unsigned Depth) {
     Value.Contents = Word;
     Rest = Rest.drop_front();
     Value.Items.push_back(parseValue(Depth + 1));
+  } else if (Depth == 0 && Rest.starts_with(":") &&
+             Start.starts_with(LocalPrefix)) {
+    throw BadValue(quote(Whole) +
+                   " is only for a pointer to OpenCL's local memory");
   } else if (Depth == 0 && Rest.starts_with(":") && isName(Word)) {
     throw BadValue(quote(Word) +
                    " is not a generator (zeros, ones, iota, full, random), "

@@ -46,6 +46,9 @@ struct Syntax {
   bool lacksShape() const;
 };
 
+/// Starts `local:N`, which is no VALUE of any type, and is not parsed as one.
+inline constexpr llvm::StringLiteral LocalPrefix = "local:";
+
 /// Throws BadValue for text that is not one whole VALUE.
 Syntax parseSyntax(llvm::StringRef Text);
 

@@ -6,6 +6,7 @@
 #include "Scalar.h"
 #include "TypeNames.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -44,6 +45,17 @@ kjit_arg ValueReader::readFunction(StringRef Name) const {
         quote(Name) +
         " is neither null nor a CPU function that the source declares");
   return *Found;
+}
+
+kjit_arg ValueReader::readLocal(StringRef Text) const {
+  StringRef Count = Text.trim();
+  if (!Count.consume_front(LocalPrefix) || Count.empty())
+    throw BadValue(quote(Text) + " is not local memory, which starts with no "
+                                 "values; write local:N for N elements");
+  size_t Product = 1;
+  for (size_t Extent : readShape(parseSyntax(Count)))
+    Product = SaturatingMultiply(Product, Extent);
+  return kjit_arg_local(Product);
 }
 
 //===- Numbers ------------------------------------------------------------===//

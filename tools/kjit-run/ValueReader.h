@@ -51,6 +51,8 @@ public:
 
   /// A CPU function of the module, as an argument.
   kjit_arg readFunction(llvm::StringRef Name) const;
+  /// `local:N`, as an argument.
+  kjit_arg readLocal(llvm::StringRef Text) const;
 
 private:
   /// Where a part of a value goes.

@@ -44,6 +44,17 @@ protected:
   }
 };
 
+TEST_F(ArrayFile, ThreeVectorsHaveThreeLanes) {
+  const char *Both = "[[1, 2, 3], [4, 5, 6]]";
+  const std::string Lanes = bytes({1, 2, 3, 4, 5, 6});
+  EXPECT_EQ(load("int3", "a.bin", Lanes), Both);
+  EXPECT_EQ(fromNpy("int3", npy("'<i4'", "(2, 3)", Lanes)), Both);
+  EXPECT_THAT(load("int3", "a.bin", bytes({1, 2, 3, 0})),
+              refused("elements of 12 bytes"));
+  saveArray(array("int3", Both), "b.bin");
+  EXPECT_EQ(read("b.bin"), Lanes);
+}
+
 TEST_F(ArrayFile, NpyVersionsAndOrders) {
   const std::string Data = bytes({1, 2, 3, 4, 5, 6});
   for (char Version : {1, 2, 3})

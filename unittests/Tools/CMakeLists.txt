@@ -1,6 +1,6 @@
 kjit_add_test(ToolValueTests ArrayFileTest.cpp OptionsTest.cpp ValueTest.cpp
               USES kjitToolValues)
 
-kjit_add_test(KjitRunTests ContractTest.cpp KjitRunTest.cpp PointerTest.cpp
-              USES kjitLLVMSupport)
+kjit_add_test(KjitRunTests ContractTest.cpp KjitRunTest.cpp OpenCLTest.cpp
+              PointerTest.cpp USES kjitLLVMSupport)
 add_dependencies(KjitRunTests kjit-run)

@@ -42,8 +42,10 @@ protected:
       })");
   }
 
-  /// Runs the kjit-run beside this test, with words split as a shell would.
-  static Outcome run(const std::string &Line, llvm::StringRef Input = "") {
+  /// Runs the kjit-run beside this test, with words split as a shell would. Any
+  /// \p Environment replaces the test's own.
+  static Outcome run(const std::string &Line, llvm::StringRef Input = "",
+                     llvm::ArrayRef<llvm::StringRef> Environment = {}) {
     llvm::SmallString<128> Tool(
         llvm::sys::fs::getMainExecutable(nullptr, nullptr));
     llvm::sys::path::remove_filename(Tool);
@@ -57,7 +59,8 @@ protected:
     write("stdout", "");
     write("stderr", "");
     const int Status = llvm::sys::ExecuteAndWait(
-        Tool, llvm::to_vector_of<llvm::StringRef>(Words), std::nullopt,
+        Tool, llvm::to_vector_of<llvm::StringRef>(Words),
+        Environment.empty() ? std::nullopt : std::optional(Environment),
         {llvm::StringRef("stdin"), llvm::StringRef("stdout"),
          llvm::StringRef("stderr")});
     return {Status, read("stdout"), read("stderr")};

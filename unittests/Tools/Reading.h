@@ -32,6 +32,7 @@ protected:
         struct Span { int n; float *v; };
         struct Odd { int ones; int v[3]; };
         typedef float float4 __attribute__((vector_size(16)));
+        typedef int int3 __attribute__((ext_vector_type(3)));
         void f()" + Name + " *) {}",
                                  How);
     }
