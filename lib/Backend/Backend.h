@@ -21,7 +21,7 @@ public:
 
   // \p Handle is the argument for an image or sampler of the type \p Param.
 
-  /// A device in its context, or null.
+  /// A device in its context, or null. It takes a pointer's address too.
   virtual Ref<DeviceContext> deviceOf(const Type &Param,
                                       void *Handle) const = 0;
   /// Gives whether it is in the context of \p Device. The error is a clause

@@ -23,6 +23,7 @@ kjit_add_library(kjitBackend
   CUDA/Stream.cpp
   OpenCL/Addresses.cpp
   OpenCL/Build.cpp
+  OpenCL/BuildLog.cpp
   OpenCL/CLDriver.cpp
   OpenCL/Commands.cpp
   OpenCL/Context.cpp

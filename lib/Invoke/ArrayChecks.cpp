@@ -33,6 +33,8 @@ static Error checkDevice(const Call &C, ArrayUse &A) {
     A.Data = nullptr;
   if (A.Elements.isEmpty() || C.K.isOnDevice(Device, A.Data))
     return Error::success();
+  if (C.DeviceFrom && C.K.Entry.Portable->deviceOf(A.pointer(), A.Data))
+    return refuseElsewhere(C, "an array", nullptr);
   return fail(KJIT_ERROR_ARGUMENT,
               "got a device array at {0}, which is not memory of {1}{2}",
               static_cast<void *>(A.Data), Device.name(),

@@ -16,13 +16,22 @@ static DeviceContext *deviceOfArray(const Call &C, const kjit_arg &Arg) {
              : nullptr;
 }
 
+/// The image, sampler or bare address that \p Arg has for \p Param, or null.
+static void *handleOf(const Type &Param, const kjit_arg &Arg) {
+  if (Param.isDataPointer())
+    return Arg.kind == KJIT_ARG_DEVICE_ARRAY || Arg.kind == KJIT_ARG_POINTER
+               ? Arg.value.pointer
+               : nullptr;
+  void *Handle = nullptr;
+  if (Param.isImageOrSampler() && isValue(Arg) && Arg.type.kind == Param.Kind &&
+      !errorToBool(validate(Arg)))
+    std::memcpy(static_cast<void *>(&Handle), bytesOf(Arg), sizeof(Handle));
+  return Handle;
+}
+
 static DeviceContext *deviceOfHandle(Call &C, const Type &Param,
                                      const kjit_arg &Arg) {
-  if (!isValue(Arg) || Arg.type.kind != Param.Kind ||
-      errorToBool(validate(Arg)))
-    return nullptr;
-  void *Handle = nullptr;
-  std::memcpy(static_cast<void *>(&Handle), bytesOf(Arg), sizeof(Handle));
+  void *Handle = handleOf(Param, Arg);
   if (!Handle)
     return nullptr;
   C.OpenedDevice = C.K.Entry.Portable->deviceOf(Param, Handle);
@@ -36,12 +45,11 @@ void kjit::chooseDevice(Call &C) {
     C.Device = &unwrap(C.How.queue)->context();
     return;
   }
-  // An array knows its queue, and an image only its context.
+  // An array knows its queue, and an image or an address only its context.
   for (bool OfHandles : {false, true})
     for (auto [I, P] : enumerate(C.K.Sig.Params)) {
       const kjit_arg *Arg = C.Args[I].Arg;
-      if (!Arg ||
-          !(OfHandles ? P.Ty->isImageOrSampler() : P.Ty->isDataPointer()))
+      if (!Arg)
         continue;
       DeviceContext *Found =
           OfHandles ? deviceOfHandle(C, *P.Ty, *Arg) : deviceOfArray(C, *Arg);

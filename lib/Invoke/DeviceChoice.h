@@ -7,8 +7,8 @@
 namespace kjit {
 
 /// For an OpenCL kernel, sets Call::Device to that of the queue, or else of the
-/// first array, or else of the first image or sampler. If the kernel may not
-/// run there it stays where it is, and binding refuses that argument.
+/// first array, or else of the first image, sampler or address. If the kernel
+/// may not run there it stays where it is, and binding refuses that argument.
 void chooseDevice(Call &C);
 
 /// Refuses \p What, as "an array", for not being in the call's context. \p On

@@ -16,7 +16,7 @@ static Error checkInside(Span Bytes, size_t Offset, size_t BufferBytes) {
     return Error::success();
   return fail(KJIT_ERROR_ARGUMENT,
               "the array spans the bytes [{0}, {1}) from an offset of {2}, but "
-              "the buffer has {3}",
+              "the buffer has {3} bytes",
               Bytes.Begin, Bytes.End, Offset, BufferBytes);
 }
 

@@ -1,5 +1,6 @@
 kjit_add_test(BackendTests
   AddressesTest.cpp
+  BuildLogTest.cpp
   LifetimeTest.cpp
   PageArenaTest.cpp
   PoolTest.cpp

@@ -110,3 +110,8 @@ Location opencl::locate(const void *Address, CLContext In) {
     return {};
   return {S->Buffer.get(), Offset, S->Bytes, S->Serial};
 }
+
+CLContext opencl::contextOfAddress(const void *Address) {
+  const Slot *S = slotAt(indexOf(Address));
+  return S ? S->In.load() : nullptr;
+}

@@ -35,6 +35,9 @@ struct Location {
 /// end. It takes no lock.
 Location locate(const void *Address, CLContext In);
 
+/// Null if no buffer has \p Address.
+CLContext contextOfAddress(const void *Address);
+
 } // namespace kjit::opencl
 
 #endif // KJIT_LIB_BACKEND_OPENCL_ADDRESSES_H

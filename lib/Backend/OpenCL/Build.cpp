@@ -1,6 +1,7 @@
 //===- Build.cpp - A program, built for one context -----------------------===//
 
 #include "Backend/OpenCL/Build.h"
+#include "Backend/OpenCL/BuildLog.h"
 #include "Support/Error.h"
 
 using namespace kjit;
@@ -11,7 +12,7 @@ Build::Build(const OpenCLProgram &Source, const Context &For)
     : Facts(For.Facts), Device(For.Device), Source(Source),
       In(retain(For.handle())) {}
 
-Error Build::explain(Status Result, CLProgram Failed) const {
+Error Build::explain(Status Result, CLProgram Failed, StringRef Unit) const {
   if (!is_contained({Status::BuildFailure, Status::CompileFailure,
                      Status::LinkFailure, Status::InvalidBuildOptions,
                      Status::InvalidCompilerOptions},
@@ -20,11 +21,11 @@ Error Build::explain(Status Result, CLProgram Failed) const {
   std::string Log = Failed ? askText(CL.clGetProgramBuildInfo, Query::BuildLog,
                                      Failed, Device)
                            : "";
-  return fail(Result == Status::LinkFailure ? KJIT_ERROR_LINK
-                                            : KJIT_ERROR_COMPILE,
-              "the compiler of '{0}' ({1}) rejects the program ({2}){3}",
-              Facts.Name, Facts.Description, describe(Result),
-              Log.empty() ? ", and gives no log" : ":\n" + Log);
+  return fail(
+      Result == Status::LinkFailure ? KJIT_ERROR_LINK : KJIT_ERROR_COMPILE,
+      "the compiler of '{0}' ({1}) rejects the program ({2}){3}", Facts.Name,
+      Facts.Description, describe(Result),
+      Log.empty() ? ", and gives no log" : ":\n" + restorePositions(Log, Unit));
 }
 
 /// A unit that is alone is linked as well.
@@ -40,7 +41,7 @@ Expected<Owned<CLProgram>> Build::compile(const std::string &Unit,
                                      nullptr, nullptr)
                  : CL.clCompileProgram(New.get(), 1, &Device, Options.c_str(),
                                        0, nullptr, nullptr, nullptr, nullptr);
-  if (Error E = explain(Result, New.get()))
+  if (Error E = explain(Result, New.get(), Unit))
     return E;
   return New;
 }

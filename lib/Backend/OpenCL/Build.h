@@ -31,7 +31,8 @@ private:
   llvm::Error ensure(Owned<CLProgram> &Program, const std::string &Options);
   llvm::Expected<Owned<CLProgram>> compile(const std::string &Unit,
                                            const std::string &Options) const;
-  llvm::Error explain(Status Result, CLProgram Failed) const;
+  llvm::Error explain(Status Result, CLProgram Failed,
+                      llvm::StringRef Unit = "") const;
 
   const OpenCLProgram &Source;
   const Owned<CLContext> In;

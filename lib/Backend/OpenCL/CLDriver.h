@@ -43,6 +43,7 @@ enum class Status : int32_t {
 
 enum class Query : uint32_t {
   DeviceType = 0x1000,
+  DeviceVendor = 0x1001,
   DeviceMaxThreads = 0x1004,
   DeviceMaxBlock = 0x1005,
   DeviceHasImages = 0x1016,

@@ -60,12 +60,10 @@ class OpenCLBackend : public Backend {
   std::vector<DeviceInfo> devices() override {
     std::vector<DeviceInfo> Infos;
     if (auto All = expectedToOptional(allDevices()))
-      for (const DeviceFacts &D : *All) {
-        unsigned Version = D.Profile.DeviceVersion;
+      for (const DeviceFacts &D : *All)
         Infos.push_back(
             {D.Name, D.Description,
-             formatv("OpenCL {0}.{1}", Version / 100, Version / 10 % 10)});
-      }
+             formatv("OpenCL {0}.{1}", D.Version / 100, D.Version / 10 % 10)});
     return Infos;
   }
 

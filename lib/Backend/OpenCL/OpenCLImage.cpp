@@ -1,6 +1,7 @@
 //===- OpenCLImage.cpp - A module, in every context it runs in ------------===//
 
 #include "Backend/OpenCL/OpenCLImage.h"
+#include "Backend/OpenCL/Addresses.h"
 #include "Backend/OpenCL/ImageHandles.h"
 #include "Backend/OpenCL/OpenCLLauncher.h"
 #include "Support/Error.h"
@@ -115,7 +116,8 @@ Expected<Launcher &> OpenCLKernel::launcherFor(DeviceContext &Device) {
 
 Ref<DeviceContext> OpenCLKernel::deviceOf(const Type &Param,
                                           void *Handle) const {
-  CLContext In = contextOfHandle(Param.Kind, Handle);
+  CLContext In = Param.isDataPointer() ? contextOfAddress(Handle)
+                                       : contextOfHandle(Param.Kind, Handle);
   if (!In)
     return nullptr;
   return expectedToOptional(Context::anyOf(In)).value_or(nullptr);

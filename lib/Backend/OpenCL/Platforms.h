@@ -21,6 +21,8 @@ struct DeviceFacts {
   std::string Name;
   std::string Description;
   bool IsGPU;
+  /// As 300 for OpenCL 3.0.
+  unsigned Version;
   OpenCLProfile Profile;
   uint64_t GlobalBytes;
   /// Before any kernel's own are taken into account.
