@@ -191,8 +191,8 @@ TEST_F(KjitRunOnOpenCL, ThreeVectorsShowThreeLanes) {
                           "--save v=v.bin"),
             "v = [[1, 2, 3], [2, 3, 4]]\n");
   EXPECT_EQ(read("v.csv"), "1,2,3\n2,3,4\n");
-  for (std::string File : {"v.npy", "v.csv", "v.bin"})
-    output(Call + "{x:0,y:0,z:1} @" + File + " --expect v=[[1,2,4],[2,3,5]]");
+  for (const char *File : {"@v.npy", "@v.csv", "@v.bin"})
+    output(Call + "{x:0,y:0,z:1} --expect v=[[1,2,4],[2,3,5]] " + File);
   EXPECT_TRUE(failed(run(Call + "[1,2,3,4] iota:2"), 2, "4 values, not 3"));
 }
 
