@@ -18,10 +18,13 @@
 
 #include "kjit/c/argument.h"
 #include "kjit/c/array.h"
+#include "kjit/c/artifact.h"
 #include "kjit/c/base.h"
+#include "kjit/c/cache.h"
 #include "kjit/c/call.h"
 #include "kjit/c/device.h"
 #include "kjit/c/dtype.h"
+#include "kjit/c/job.h"
 #include "kjit/c/kernel.h"
 #include "kjit/c/loan.h"
 #include "kjit/c/module.h"

@@ -53,6 +53,9 @@ public:
   virtual llvm::Expected<void *> variable(const std::string &Symbol) = 0;
   /// What another image links against under this name, or null.
   virtual void *findExport(llvm::StringRef) const { return nullptr; }
+  /// For Artifact::Native; empty if there is none to keep. Unless \p IsReused,
+  /// also if getting it would add much to the time of a compile.
+  virtual std::string machineCode(bool /*IsReused*/) { return {}; }
   virtual DeviceContext &context() const { return DeviceContext::host(); }
 };
 
@@ -69,9 +72,13 @@ public:
   virtual ~Device() = default;
 
   virtual Target target() const = 0;
+  /// All that the code for it depends on: a processor and its features, or a
+  /// GPU's architecture and driver. Every compile asks, so it must be cheap.
+  virtual std::string identity() const { return target().Arch; }
   /// The one that an image loaded on this thread would be in.
   virtual llvm::Expected<Ref<DeviceContext>> context() = 0;
-  /// Links the image and runs its constructors.
+  /// Links the image and runs its constructors. It refuses code that the device
+  /// cannot run, and keeps no reference to \p A.
   virtual llvm::Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
                                                             Imports From) = 0;
 };

@@ -13,11 +13,11 @@
 using namespace kjit;
 using namespace llvm;
 
-Compiler::Compiler() { initializeLLVM(); }
+Compiler::Compiler(DiskCache *Disk) : Front(Disk) { initializeLLVM(); }
 
-Expected<Artifact> Compiler::compile(const CompileJob &Job) {
+Expected<Artifact> Compiler::compile(const CompileJob &Job, Ledger &Notes) {
   Artifact Result;
-  if (Error E = runGuarded([&] { return runPipeline(Job, Result); }))
+  if (Error E = runGuarded([&] { return runPipeline(Job, Notes, Result); }))
     return E;
   return Result;
 }
@@ -32,13 +32,15 @@ Error Compiler::mapToDevice(const CompileJob &Job, Translation &T) {
   return Error::success();
 }
 
-Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
+Error Compiler::runPipeline(const CompileJob &Job, Ledger &Notes,
+                            Artifact &Result) {
+  Stopwatch::Scope Timed(Notes.Time, Phase::Frontend);
   LLVMContext Context;
   Context.setDiscardValueNames(true);
   collectDiagnostics(Context, Result.Warnings);
   Expected<Translation> T =
       Front.translate(Job.Sources, Job.Wanted, Job.UserFlags, Job.For, Context,
-                      Result.Warnings);
+                      Result.Warnings, Notes);
   if (!T)
     return T.takeError();
   analyzeAccess(T->Interface.Kernels, takeArgumentMaps(*T->IR));
@@ -52,6 +54,7 @@ Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
       raw_string_ostream(Result.Image) << *T->IR;
     }
   } else if (Job.Output != KJIT_OUTPUT_SIGNATURES) {
+    Notes.Time.enter(Phase::Optimize);
     if (Error E = mapToDevice(Job, *T))
       return E;
     auto Generator = Generators.take(T->Settings);
@@ -62,6 +65,7 @@ Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
       if (Error E = checkDeviceSymbols(*T->IR))
         return E;
 
+    Notes.Time.enter(Phase::CodeGen);
     if (Job.Output == KJIT_OUTPUT_IR)
       raw_string_ostream(Result.Image) << *T->IR;
     else
@@ -71,6 +75,8 @@ Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
       return failWithDiagnostics(KJIT_ERROR_COMPILE, Result.Warnings);
     Generators.giveBack(std::move(*Generator));
   }
+  Result.Kind = Job.For.Kind;
+  Result.Settings = T->Settings;
   Result.Interface = std::move(T->Interface);
   Result.Link = Job.UserFlags.Link;
   return Error::success();

@@ -16,17 +16,26 @@ struct CompileJob {
   Flags UserFlags;
   Target For;
   kjit_output Output = KJIT_OUTPUT_CALLABLE;
+  bool LowLatency = false;
 };
 
 /// Thread-safe: compiles run in parallel, each on its caller's thread.
 class Compiler {
 public:
-  Compiler();
+  /// \p Disk, which may be null, is where it keeps preambles.
+  explicit Compiler(DiskCache *Disk = nullptr);
 
-  llvm::Expected<Artifact> compile(const CompileJob &Job);
+  llvm::Expected<Artifact> compile(const CompileJob &Job, Ledger &Notes);
+  llvm::Expected<Artifact> compile(const CompileJob &Job) {
+    Ledger Ignored;
+    return compile(Job, Ignored);
+  }
+  /// Drops the preambles that it has in memory.
+  void forget() { Front.forget(); }
 
 private:
-  llvm::Error runPipeline(const CompileJob &Job, Artifact &Result);
+  llvm::Error runPipeline(const CompileJob &Job, Ledger &Notes,
+                          Artifact &Result);
   llvm::Error mapToDevice(const CompileJob &Job, Translation &T);
 
   Frontend Front;

@@ -39,4 +39,4 @@ kjit_add_library(kjitFrontend
   Thunk.cpp
   TypeMapper.cpp
   Unit.cpp
-  USES kjitArtifact)
+  USES kjitArtifact kjitCache)

@@ -11,8 +11,11 @@
 using namespace kjit;
 using namespace llvm;
 
-Frontend::Frontend() : CUDA(std::make_unique<CUDAFrontend>(Planner)) {}
+Frontend::Frontend(DiskCache *)
+    : CUDA(std::make_unique<CUDAFrontend>(Planner)) {}
 Frontend::~Frontend() = default;
+
+void Frontend::forget() {}
 
 Expected<MemoryBufferRef> Frontend::libdevice() { return CUDA->libdevice(); }
 
@@ -74,18 +77,18 @@ static Error checkUnique(ArrayRef<Unit> Units) {
   return Error::success();
 }
 
-Expected<Translation> Frontend::translate(ArrayRef<Source> Sources,
-                                          const Request &Wanted, const Flags &F,
-                                          const Target &For,
-                                          LLVMContext &Context,
-                                          DiagnosticList &Diagnostics) {
+Expected<Translation>
+Frontend::translate(ArrayRef<Source> Sources, const Request &Wanted,
+                    const Flags &F, const Target &For, LLVMContext &Context,
+                    DiagnosticList &Diagnostics, Ledger &Notes) {
   std::vector<Unit> Units;
   OpenCLJob OpenCL(Planner, For, Sources.size());
   for (const Source &S : Sources) {
     if (Error E = refuseForeignFlags(S.Lang, F))
       return E;
     Flags Own = flagsFor(S.Lang, Sources, F);
-    UnitInput Input{S.File, unsigned(Units.size()), Wanted, Own, Context};
+    UnitInput Input{S.File, unsigned(Units.size()), Wanted, Own, Context,
+                    Notes};
     Expected<Unit> U = S.Lang == Language::CUDA ? CUDA->compile(Input, For)
                        : S.Lang == Language::OpenCL
                            ? OpenCL.compile(Input)

@@ -3,6 +3,7 @@
 #define KJIT_LIB_FRONTEND_FRONTEND_H
 
 #include "Artifact/OpenCLProgram.h"
+#include "Cache/Ledger.h"
 #include "Frontend/Driver.h"
 #include "Frontend/Request.h"
 #include "Signature/Interface.h"
@@ -12,6 +13,7 @@
 namespace kjit {
 
 class CUDAFrontend;
+class DiskCache;
 
 struct Source {
   SourceFile File;
@@ -30,16 +32,18 @@ struct Translation {
 /// Clang, in memory. It is thread-safe, and must run under runGuarded().
 class Frontend {
 public:
-  Frontend();
+  /// \p Disk, which may be null, is where it keeps preambles.
+  explicit Frontend(DiskCache *Disk);
   ~Frontend();
 
   /// Adds Clang's diagnostics to \p Diagnostics, which must also be where
   /// those of \p Context go.
-  llvm::Expected<Translation> translate(llvm::ArrayRef<Source> Sources,
-                                        const Request &Wanted, const Flags &F,
-                                        const Target &For,
-                                        llvm::LLVMContext &Context,
-                                        DiagnosticList &Diagnostics);
+  llvm::Expected<Translation>
+  translate(llvm::ArrayRef<Source> Sources, const Request &Wanted,
+            const Flags &F, const Target &For, llvm::LLVMContext &Context,
+            DiagnosticList &Diagnostics, Ledger &Notes);
+  /// Drops the preambles that it has in memory.
+  void forget();
 
   /// The bitcode of CUDA's math library, or an error that says what to install.
   llvm::Expected<llvm::MemoryBufferRef> libdevice();

@@ -28,6 +28,7 @@ struct Request {
   std::vector<llvm::StringRef> Globals;
   std::vector<llvm::StringRef> Constants;
   std::vector<GivenContract> Contracts;
+  bool UsesPreambles = true;
 };
 
 } // namespace kjit

@@ -16,6 +16,8 @@ class Token;
 
 namespace kjit {
 
+struct Ledger;
+
 struct UnitInput {
   SourceFile Source;
   /// Its place among the module's sources, which keeps symbols apart.
@@ -23,6 +25,7 @@ struct UnitInput {
   const Request &Wanted;
   const Flags &UserFlags;
   llvm::LLVMContext &Context;
+  Ledger &Notes;
 };
 
 /// How a language takes part in a parse.

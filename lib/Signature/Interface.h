@@ -44,6 +44,8 @@ struct Param {
   Access Direct;
   /// To all that is reached through the pointers inside it or its pointee.
   Access Inner;
+  /// The value that the code is specialised for, or nothing.
+  std::vector<char> Fixed = {};
 };
 
 struct Signature {

@@ -1,6 +1,7 @@
 kjit_add_library(kjitSupport
   ArgumentMap.cpp
   Diagnostic.cpp
+  Digest.cpp
   Error.cpp
   ForkGate.cpp
   Guard.cpp
@@ -13,3 +14,5 @@ kjit_add_library(kjitSupport
 target_link_options(kjitSupport INTERFACE
   LINKER:--wrap=_ZN4llvm4errsEv,--wrap=_ZN4llvm4outsEv
   LINKER:--wrap=abort,--wrap=exit,--wrap=__cxa_atexit)
+# For buildID().
+target_link_options(kjitSupport INTERFACE LINKER:--build-id=sha1)

@@ -58,6 +58,8 @@ struct CodeGenSettings {
   bool VectorMath = false;
   /// CUDA's math library may use approximate square roots.
   bool ApproximateRoots = false;
+  /// KJIT_COMPILE_LOW_LATENCY
+  bool LowLatency = false;
 
   bool operator==(const CodeGenSettings &) const = default;
 };

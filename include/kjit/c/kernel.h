@@ -2,6 +2,7 @@
 #ifndef KJIT_C_KERNEL_H
 #define KJIT_C_KERNEL_H
 
+#include "kjit/c/argument.h"
 #include "kjit/c/type.h"
 
 KJIT_BEGIN_C
@@ -36,6 +37,18 @@ KJIT_API const char *kjit_kernel_contract(const kjit_kernel *kernel);
 KJIT_API kjit_status kjit_kernel_with_contract(const kjit_kernel *kernel,
                                                const char *text,
                                                kjit_kernel **out);
+
+/**
+ * Compiles the kernel again for the values that `args` give to some of its
+ * scalar parameters, without starting Clang. Later calls may leave those out,
+ * and another value for one is refused. The result has a module of its own,
+ * which shares the variables of the first. Release it.
+ */
+KJIT_API kjit_status kjit_kernel_specialize(const kjit_kernel *kernel,
+                                            const kjit_arg *args,
+                                            size_t num_args, kjit_kernel **out);
+/** Borrowed. */
+KJIT_API kjit_module *kjit_kernel_module(const kjit_kernel *kernel);
 
 /**
  * Gives a CPU kernel's address, if it may be called as the function `type`.
@@ -77,6 +90,8 @@ KJIT_API kjit_direction kjit_param_direction(const kjit_param *param);
 #define KJIT_PARAM_STRIDE 64u
 /** It points to OpenCL local memory, and takes a KJIT_ARG_LOCAL. */
 #define KJIT_PARAM_LOCAL 128u
+/** The kernel is specialised for one value of it. */
+#define KJIT_PARAM_FIXED 256u
 
 KJIT_API uint32_t kjit_param_flags(const kjit_param *param);
 /** The number of its extents: 2 for `double a[n][4]`. */

@@ -6,8 +6,25 @@
 
 KJIT_BEGIN_C
 
+/** kjit_session_options::flags */
+#define KJIT_SESSION_NO_DISK_CACHE 1u
+#define KJIT_SESSION_NO_MEMORY_CACHE 2u
+
+typedef struct kjit_session_options {
+  size_t struct_size;
+  uint64_t flags;
+  /** NULL for $KJIT_CACHE_DIR, else `kjit` in the user's folder for caches. */
+  const char *cache_dir;
+  /** The most bytes to keep there. 0 for $KJIT_CACHE_LIMIT, else 1 GiB. */
+  uint64_t cache_limit;
+  /** The most compiles to run in the background. 0 for one on each core. */
+  size_t threads;
+} kjit_session_options;
+
 /** A session keeps what compiles share. Its modules may outlive it. */
 KJIT_API kjit_status kjit_session_create(kjit_session **out);
+KJIT_API kjit_status kjit_session_create_with(
+    const kjit_session_options *options, kjit_session **out);
 KJIT_API void kjit_session_retain(kjit_session *session);
 KJIT_API void kjit_session_release(kjit_session *session);
 
@@ -60,8 +77,17 @@ typedef enum kjit_output {
   KJIT_OUTPUT_SIGNATURES = 1, /**< Needs no device. */
   KJIT_OUTPUT_IR = 2,         /**< Optimised LLVM IR. */
   KJIT_OUTPUT_ASM = 3,        /**< The device's assembly; not for OpenCL. */
-  KJIT_OUTPUT_PTX = 4         /**< The same, but only for CUDA. */
+  KJIT_OUTPUT_PTX = 4,        /**< The same, but only for CUDA. */
+  /** Code to save, which may be for another machine or GPU. */
+  KJIT_OUTPUT_ARTIFACT = 5
 } kjit_output;
+
+/** kjit_compile_options::mode: neither look in the cache nor add to it. */
+#define KJIT_COMPILE_NO_CACHE 1u
+/** Parse every header, and neither use nor make a preamble. */
+#define KJIT_COMPILE_NO_PREAMBLE 2u
+/** Compile as fast as can be, for a kernel that runs once. */
+#define KJIT_COMPILE_LOW_LATENCY 4u
 
 typedef struct kjit_compile_options {
   size_t struct_size;
@@ -109,6 +135,7 @@ typedef struct kjit_compile_options {
    * module is then tied to it, and is not built for the contexts of its calls.
    */
   kjit_device *context;
+  uint64_t mode;
 } kjit_compile_options;
 
 /**

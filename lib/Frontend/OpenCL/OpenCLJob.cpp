@@ -136,7 +136,7 @@ Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
                       Sorted->Preamble, Links, Found);
     return Unit::compile(*How,
                          {Input.Source, Input.Index, Input.Wanted,
-                          Sorted->ForClang, Input.Context},
+                          Sorted->ForClang, Input.Context, Input.Notes},
                          Hooks);
   };
   Expected<Unit> Result = Parse(/*WholeHeader=*/false);

@@ -1,0 +1,2 @@
+add_library(kjitCache INTERFACE)
+target_link_libraries(kjitCache INTERFACE kjitArtifact)
