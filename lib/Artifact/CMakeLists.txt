@@ -1,2 +1,4 @@
-add_library(kjitArtifact INTERFACE)
-target_link_libraries(kjitArtifact INTERFACE kjitSignature)
+kjit_add_library(kjitArtifact
+  Format.cpp
+  Verifier.cpp
+  USES kjitSignature)
