@@ -1,2 +1,6 @@
-add_library(kjitCache INTERFACE)
-target_link_libraries(kjitCache INTERFACE kjitArtifact)
+kjit_add_library(kjitCache
+  CacheFolder.cpp
+  Dependencies.cpp
+  DiskCache.cpp
+  FileStamp.cpp
+  USES kjitArtifact)

@@ -42,6 +42,9 @@ public:
 
   /// Whether the disk would give the same answers now.
   bool isCurrent() const;
+  /// Whether isCurrent() had to read files that were touched but not changed.
+  /// Writing this anew spares its next reader that.
+  bool isWorthRewriting() const;
 
   void write(ByteWriter &Out) const;
   /// Damage makes \p In fail.
@@ -49,6 +52,7 @@ public:
 
 private:
   struct Facts;
+  class Recorder;
   std::unique_ptr<Facts> Known;
 };
 
