@@ -11,11 +11,15 @@ function(kjit_add_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# PoCL keeps what it builds, by default in the home folder. ctest runs this
-# script before any test, and every test inherits its environment.
+# kjit and PoCL keep what they build, by default in the home folder. ctest runs
+# this script before any test, and every test inherits its environment.
 set(environment ${CMAKE_CURRENT_BINARY_DIR}/Environment.cmake)
-file(CONFIGURE OUTPUT ${environment} @ONLY CONTENT
-     "set(ENV{POCL_CACHE_DIR} [[@PROJECT_BINARY_DIR@/pocl-cache]])\n")
+file(CONFIGURE OUTPUT ${environment} @ONLY CONTENT [=[
+set(ENV{POCL_CACHE_DIR} [[@PROJECT_BINARY_DIR@/pocl-cache]])
+set(ENV{KJIT_CACHE_DIR} [[@PROJECT_BINARY_DIR@/kjit-cache]])
+unset(ENV{KJIT_CACHE_LIMIT})
+file(REMOVE_RECURSE [[@PROJECT_BINARY_DIR@/kjit-cache]])
+]=])
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${environment})
 
 # The CUDA back end without a GPU, for the tests of what lies under the API.

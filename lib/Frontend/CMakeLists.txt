@@ -16,6 +16,7 @@ kjit_add_library(kjitFrontend
   Declarators.cpp
   DiagnosticCollector.cpp
   Driver.cpp
+  Environment.cpp
   FileSystem.cpp
   Flags.cpp
   Frontend.cpp

@@ -179,8 +179,7 @@ private:
 
 ToolkitEnvironment ToolkitEnvironment::current() {
   ToolkitEnvironment Env;
-  for (const char *Name : {"CUDA_HOME", "CUDA_PATH", "PATH", "VIRTUAL_ENV",
-                           "CONDA_PREFIX", "PYTHONPATH", "HOME"})
+  for (const char *Name : Names)
     if (const char *Value = std::getenv(Name))
       Env.Variables[Name] = Value;
   return Env;

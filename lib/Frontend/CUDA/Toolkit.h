@@ -10,7 +10,11 @@ namespace kjit {
 
 /// What the search for a toolkit knows of the machine.
 struct ToolkitEnvironment {
-  /// CUDA_HOME, PATH and the like.
+  static constexpr const char *Names[] = {
+      "CUDA_HOME",    "CUDA_PATH",  "PATH", "VIRTUAL_ENV",
+      "CONDA_PREFIX", "PYTHONPATH", "HOME"};
+
+  /// The values of those.
   llvm::StringMap<std::string> Variables;
   /// Goes before /usr and the other default folders.
   std::string SystemRoot;
