@@ -1,6 +1,7 @@
 //===- Compiler.cpp - The pipeline from source to Artifact ----------------===//
 
 #include "Compiler/Compiler.h"
+#include "Compiler/KeptIR.h"
 #include "Support/Error.h"
 #include "Support/Guard.h"
 #include "Support/IRDiagnostics.h"
@@ -9,6 +10,7 @@
 #include "Transforms/Exports.h"
 #include "Transforms/HostLinkage.h"
 #include "Transforms/Optimizer.h"
+#include "Transforms/State.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -43,41 +45,60 @@ Error Compiler::runPipeline(const CompileJob &Job, Ledger &Notes,
                       Result.Warnings, Notes);
   if (!T)
     return T.takeError();
-  analyzeAccess(T->Interface.Kernels, takeArgumentMaps(*T->IR));
+  StringMap<ArgumentMap> Maps = takeArgumentMaps(*T->IR);
+  analyzeAccess(T->Interface.Kernels, Maps);
+  Result.Kind = Job.For.Kind;
+  Result.Settings = T->Settings;
+  Result.Settings.LowLatency = Job.LowLatency;
+  Result.Link = Job.UserFlags.Link;
 
   if (Job.For.Kind == DeviceKind::OpenCL) {
     Result.Program = std::move(T->Program);
     // The device builds from text, so this IR is only to be read.
     if (Job.Output == KJIT_OUTPUT_IR) {
       keepOnlyInterface(*T->IR, T->Interface, /*Named=*/{});
-      optimize(*T->IR, /*Machine=*/nullptr, T->Settings);
+      optimize(*T->IR, /*Machine=*/nullptr, Result.Settings);
       raw_string_ostream(Result.Image) << *T->IR;
     }
   } else if (Job.Output != KJIT_OUTPUT_SIGNATURES) {
     Notes.Time.enter(Phase::Optimize);
     if (Error E = mapToDevice(Job, *T))
       return E;
-    auto Generator = Generators.take(T->Settings);
-    if (!Generator)
-      return Generator.takeError();
-    optimize(*T->IR, &(*Generator)->machine(), T->Settings);
-    if (Job.For.Kind == DeviceKind::CUDA && Job.Output == KJIT_OUTPUT_CALLABLE)
-      if (Error E = checkDeviceSymbols(*T->IR))
-        return E;
-
-    Notes.Time.enter(Phase::CodeGen);
-    if (Job.Output == KJIT_OUTPUT_IR)
-      raw_string_ostream(Result.Image) << *T->IR;
-    else
-      Result.Image =
-          (*Generator)->emit(*T->IR, Job.Output != KJIT_OUTPUT_CALLABLE);
-    if (any_of(Result.Warnings, std::mem_fn(&Diagnostic::isError)))
-      return failWithDiagnostics(KJIT_ERROR_COMPILE, Result.Warnings);
-    Generators.giveBack(std::move(*Generator));
+    Result.IR = writeKeptIR(*T->IR, Maps);
+    PrivateVariables Statics(*T->IR);
+    if (Error E = generate(*T->IR, Statics, Job.Output, Notes.Time, Result))
+      return E;
   }
-  Result.Kind = Job.For.Kind;
-  Result.Settings = T->Settings;
   Result.Interface = std::move(T->Interface);
-  Result.Link = Job.UserFlags.Link;
+  return Error::success();
+}
+
+Error Compiler::generate(Module &M, PrivateVariables &Statics,
+                         kjit_output Output, Stopwatch &Time,
+                         Artifact &Result) {
+  auto Generator = Generators.take(Result.Settings);
+  if (!Generator)
+    return Generator.takeError();
+  Statics.pinScalars();
+  optimize(M, &(*Generator)->machine(), Result.Settings);
+
+  bool IsCode =
+      Output == KJIT_OUTPUT_CALLABLE || Output == KJIT_OUTPUT_ARTIFACT;
+  if (IsCode) {
+    if (Result.Kind == DeviceKind::CUDA)
+      if (Error E = checkDeviceSymbols(M))
+        return E;
+    Statics.exportSurvivors();
+    Result.IsStateless = isStateless(M);
+  }
+
+  Time.enter(Phase::CodeGen);
+  if (Output == KJIT_OUTPUT_IR)
+    raw_string_ostream(Result.Image) << M;
+  else
+    Result.Image = (*Generator)->emit(M, /*AsText=*/!IsCode);
+  if (any_of(Result.Warnings, std::mem_fn(&Diagnostic::isError)))
+    return failWithDiagnostics(KJIT_ERROR_COMPILE, Result.Warnings);
+  Generators.giveBack(std::move(*Generator));
   return Error::success();
 }

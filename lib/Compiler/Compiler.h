@@ -10,6 +10,8 @@
 
 namespace kjit {
 
+class PrivateVariables;
+
 struct CompileJob {
   std::vector<Source> Sources;
   Request Wanted;
@@ -37,6 +39,10 @@ private:
   llvm::Error runPipeline(const CompileJob &Job, Ledger &Notes,
                           Artifact &Result);
   llvm::Error mapToDevice(const CompileJob &Job, Translation &T);
+  /// Takes \p M, which is as Artifact::IR keeps it, through the optimiser and
+  /// the code generator. It reads the Kind and Settings of \p Result.
+  llvm::Error generate(llvm::Module &M, PrivateVariables &Statics,
+                       kjit_output Output, Stopwatch &Time, Artifact &Result);
 
   Frontend Front;
   Libdevice DeviceMath{[this] { return Front.libdevice(); }};

@@ -94,3 +94,7 @@ void kjit::keepSourcePositions(Module &M,
       I.setMetadata(Kind, MDNode::get(Context, Indices));
     }
 }
+
+ArrayRef<SourcePosition> kjit::keptSourcePositions(LLVMContext &Context) {
+  return static_cast<const Collector *>(Context.getDiagHandlerPtr())->Positions;
+}

@@ -3,6 +3,7 @@
 #define KJIT_LIB_SUPPORT_IRDIAGNOSTICS_H
 
 #include "Support/Diagnostic.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace llvm {
@@ -21,6 +22,9 @@ void collectDiagnostics(llvm::LLVMContext &Context, DiagnosticList &Out);
 /// handler that collectDiagnostics() installed on the module's context.
 void keepSourcePositions(llvm::Module &M,
                          llvm::function_ref<SourcePosition(uint64_t)> Decode);
+
+/// All that it has recorded, by the cookies that it has left in their place.
+llvm::ArrayRef<SourcePosition> keptSourcePositions(llvm::LLVMContext &Context);
 
 } // namespace kjit
 

@@ -9,11 +9,10 @@
 using namespace kjit;
 using namespace llvm;
 
-/// The value that an object file would call \p Symbol. An `asm` label marks its
-/// name with a leading \1.
-static GlobalValue *findSymbol(Module &M, const std::string &Symbol) {
+GlobalValue *kjit::findSymbol(Module &M, StringRef Symbol) {
   GlobalValue *Value = M.getNamedValue(Symbol);
-  return Value ? Value : M.getNamedValue('\1' + Symbol);
+  // An `asm` label marks its name with a leading \1.
+  return Value ? Value : M.getNamedValue('\1' + Symbol.str());
 }
 
 void kjit::keepOnlyInterface(Module &M, Interface &API,

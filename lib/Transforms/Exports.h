@@ -5,10 +5,14 @@
 #include "Signature/Interface.h"
 
 namespace llvm {
+class GlobalValue;
 class Module;
 } // namespace llvm
 
 namespace kjit {
+
+/// The value that an object file would call \p Symbol, or null.
+llvm::GlobalValue *findSymbol(llvm::Module &M, llvm::StringRef Symbol);
 
 /// Makes everything in \p M private but the kernels and variables of \p API,
 /// and deletes what those do not reach, so that it need not link.
