@@ -1,10 +1,15 @@
 kjit_add_library(kjitAPI
   Array.cpp
+  Artifact.cpp
+  Cache.cpp
+  CacheKey.cpp
   Call.cpp
   Device.cpp
+  Job.cpp
   Kernel.cpp
   Module.cpp
   Numbers.cpp
+  Obtain.cpp
   OpenCL.cpp
   Options.cpp
   Session.cpp

@@ -7,7 +7,8 @@ using namespace kjit;
 using namespace llvm;
 
 kjit_device *kjit_module_get_device(const kjit_module *Module) {
-  return Module && Module->Image ? wrap(&Module->Image->context()) : nullptr;
+  return Module && Module->Code->Image ? wrap(&Module->Code->Image->context())
+                                       : nullptr;
 }
 
 void kjit_device_retain(kjit_device *Device) {

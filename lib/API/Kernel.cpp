@@ -37,6 +37,10 @@ static const Signature &signatureOf(const kjit_kernel *Kernel) {
   return Kernel ? Kernel->Call.callee().Sig : Empty;
 }
 
+kjit_module *kjit_kernel_module(const kjit_kernel *Kernel) {
+  return Kernel ? Kernel->Owner : nullptr;
+}
+
 const char *kjit_kernel_name(const kjit_kernel *Kernel) {
   return signatureOf(Kernel).Name.Qualified.c_str();
 }

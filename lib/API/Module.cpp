@@ -1,40 +1,90 @@
 //===- Module.cpp - Modules and their globals in the C ABI ----------------===//
 
 #include "API/Module.h"
+#include "API/Session.h"
+#include "Artifact/Format.h"
 
 using namespace kjit;
 using namespace llvm;
 
-Expected<IntrusiveRefCntPtr<kjit_module>>
-kjit_module::create(Artifact Compiled, std::shared_ptr<LoadedImage> Image,
-                    std::string Device) {
-  auto M = makeIntrusiveRefCnt<kjit_module>();
-  M->API = std::move(Compiled.Interface);
-  M->Device = std::move(Device);
-  M->Warnings.List = std::move(Compiled.Warnings);
-  if (!Image)
-    M->Text = std::move(Compiled.Image);
-  DeviceContext *Context = Image ? &Image->context() : nullptr;
+Expected<std::shared_ptr<const ModuleCode>>
+ModuleCode::create(std::shared_ptr<const Artifact> Compiled,
+                   std::shared_ptr<LoadedImage> Image) {
+  const Interface &API = Compiled->Interface;
+  auto Code = std::make_shared<ModuleCode>();
+  Code->Warnings.List = Compiled->Warnings;
+  Code->Compiled = std::move(Compiled);
+  Code->Image = Image;
 
-  M->Entries.resize(M->API.Kernels.size());
-  M->Kernels.reserve(M->API.Kernels.size());
-  for (auto [Sig, Entry] : zip_equal(M->API.Kernels, M->Entries)) {
+  DeviceContext *Context = Image ? &Image->context() : nullptr;
+  Code->Entries.resize(API.Kernels.size());
+  Code->Kernels.reserve(API.Kernels.size());
+  for (auto [Sig, Entry] : zip_equal(API.Kernels, Code->Entries)) {
     if (Image)
       if (Error E = Image->entryPoint(Sig).moveInto(Entry))
         return E;
-    M->Kernels.push_back(
-        {Invoker(makeIntrusiveRefCnt<Callee>(Sig, Entry, Context)), M.get(),
-         nullptr});
+    Code->Kernels.emplace_back(
+        makeIntrusiveRefCnt<Callee>(Sig, Entry, Context));
   }
-  for (const Variable &Var : M->API.Variables) {
+
+  for (const Variable &Var : API.Variables) {
     void *Address = nullptr;
     if (Image && !Var.Symbol.empty())
       if (Error E = Image->variable(Var.Symbol).moveInto(Address))
         return E;
-    M->Globals.push_back({VariableAccess(Var, Address, Context)});
+    Code->Globals.push_back({VariableAccess(Var, Address, Context)});
   }
-  M->Image = std::move(Image);
-  return M;
+  return Code;
+}
+
+std::optional<Artifact> ModuleCode::withMachineCode(const Device &On) const {
+  MachineCode Native{On.identity(), ""};
+  if (Compiled->Native.For == Native.For)
+    return std::nullopt;
+  Native.Bytes = Image->machineCode(/*IsReused=*/true);
+  if (Native.Bytes.empty())
+    return std::nullopt;
+  // Its types point to each other, so this is the way to copy it.
+  Artifact Copy = cantFail(readArtifact(writeArtifact(*Compiled)));
+  Copy.Native = std::move(Native);
+  return Copy;
+}
+
+kjit_module::kjit_module(kjit_session &Session,
+                         std::shared_ptr<const ModuleCode> Of, Placement Where,
+                         std::optional<Digest> Key)
+    : Session(&Session), Where(std::move(Where)), Key(Key),
+      Code(std::move(Of)) {
+  Kernels.reserve(Code->Kernels.size());
+  for (const Invoker &Call : Code->Kernels)
+    Kernels.push_back({Call, this, nullptr});
+}
+
+kjit_module::~kjit_module() = default;
+
+kjit_timing kjit::timingOf(Ledger &Notes, kjit_cache_result Result) {
+  Stopwatch &Time = Notes.Time;
+  Time.enter(Phase::Other);
+  return {sizeof(kjit_timing),
+          Result,
+          Notes.Preamble,
+          Time.total(),
+          Time.seconds(Phase::Device),
+          Time.seconds(Phase::Cache),
+          Time.seconds(Phase::Preamble),
+          Time.seconds(Phase::Frontend),
+          Time.seconds(Phase::Optimize),
+          Time.seconds(Phase::CodeGen),
+          Time.seconds(Phase::Load)};
+}
+
+kjit_status kjit::handOverModule(Expected<Ref<kjit_module>> Made,
+                                 kjit_module **Out) {
+  if (!Made)
+    return report(Made.takeError(), KJIT_ERROR_COMPILE);
+  *Out = Made->get();
+  (*Out)->Retain();
+  return KJIT_OK;
 }
 
 void kjit_module_retain(kjit_module *Module) {
@@ -48,15 +98,17 @@ void kjit_module_release(kjit_module *Module) {
 }
 
 const char *kjit_module_device(const kjit_module *Module) {
-  return Module ? Module->Device.c_str() : "";
+  return Module ? Module->Where.Name.c_str() : "";
 }
 
 const kjit_diagnostics *kjit_module_diagnostics(const kjit_module *Module) {
-  return Module ? &Module->Warnings : nullptr;
+  return Module ? &Module->Code->Warnings : nullptr;
 }
 
 const char *kjit_module_text(const kjit_module *Module) {
-  return Module ? Module->Text.c_str() : "";
+  return Module && !Module->Where.hasCode()
+             ? Module->Code->Compiled->Image.c_str()
+             : "";
 }
 
 size_t kjit_module_num_kernels(const kjit_module *Module) {
@@ -76,36 +128,37 @@ kjit_status kjit_module_kernel(kjit_module *Module, size_t Index,
 kjit_status kjit_module_find_kernel(kjit_module *Module, const char *Name,
                                     kjit_kernel **Out) {
   KJIT_REQUIRE(Module, Name, Out);
-  Expected<size_t> Index = Module->API.findKernel(Name);
+  Expected<size_t> Index = Module->api().findKernel(Name);
   return Index ? kjit_module_kernel(Module, *Index, Out)
                : report(Index.takeError());
 }
 
 size_t kjit_module_num_globals(const kjit_module *Module) {
-  return Module ? Module->Globals.size() : 0;
+  return Module ? Module->Code->Globals.size() : 0;
 }
 
 const kjit_global *kjit_module_global(const kjit_module *Module, size_t Index) {
-  return Module ? itemAt(Module->Globals, Index) : nullptr;
+  return Module ? itemAt(Module->Code->Globals, Index) : nullptr;
 }
 
 kjit_status kjit_module_find_global(const kjit_module *Module, const char *Name,
                                     const kjit_global **Out) {
   KJIT_REQUIRE(Module, Name, Out);
-  Expected<size_t> Index = Module->API.findVariable(Name);
+  Expected<size_t> Index = Module->api().findVariable(Name);
   if (!Index)
     return report(Index.takeError());
-  *Out = &Module->Globals[*Index];
+  *Out = &Module->Code->Globals[*Index];
   return KJIT_OK;
 }
 
 static Expected<kjit_arg> findConstant(const kjit_module &M, StringRef Name) {
-  for (const Constant &C : M.API.Constants) {
+  for (const kjit::Constant &C : M.api().Constants) {
     if (C.Name != Name)
       continue;
     if (C.PointerSymbol.empty())
       return kjit_arg_value(C.Ty->DType, C.Bytes.data());
-    void *Pointer = M.Image ? M.Image->findExport(C.PointerSymbol) : nullptr;
+    void *Pointer =
+        M.Code->Image ? M.Code->Image->findExport(C.PointerSymbol) : nullptr;
     if (void *Function = Pointer ? *static_cast<void **>(Pointer) : nullptr)
       return kjit_arg_of(KJIT_ARG_POINTER, C.Ty->DType, Function, 0);
   }

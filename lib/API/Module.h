@@ -3,8 +3,10 @@
 #define KJIT_LIB_API_MODULE_H
 
 #include "API/Status.h"
+#include "Cache/Ledger.h"
 #include "Invoke/Invoker.h"
 #include "Invoke/VariableAccess.h"
+#include "Support/Digest.h"
 #include "Support/Handles.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
@@ -20,22 +22,61 @@ struct kjit_global {
   kjit::VariableAccess Access;
 };
 
-/// Immutable once it is created.
-struct kjit_module : llvm::ThreadSafeRefCountedBase<kjit_module> {
-  /// \p Image is null for a module that only describes itself.
-  static llvm::Expected<llvm::IntrusiveRefCntPtr<kjit_module>>
-  create(kjit::Artifact Compiled, std::shared_ptr<kjit::LoadedImage> Image,
-         std::string Device);
+namespace kjit {
 
-  kjit::Interface API;
-  std::string Device;
-  std::string Text;
+/// Where a module is made for, and what it is bound to there.
+struct Placement {
+  /// The device, as it was asked for.
+  std::string Name;
+  kjit_output Output;
+  Imports From;
+  /// It may be null if nothing is loaded.
+  std::shared_ptr<Device> On = nullptr;
+  Target For = {};
+
+  bool loads() const { return Output == KJIT_OUTPUT_CALLABLE; }
+  bool hasCode() const { return loads() || Output == KJIT_OUTPUT_ARTIFACT; }
+};
+
+/// An artifact, as it is loaded. Modules without state share one. Immutable.
+struct ModuleCode {
+  /// \p Image is null for a module that only describes itself.
+  static llvm::Expected<std::shared_ptr<const ModuleCode>>
+  create(std::shared_ptr<const Artifact> Compiled,
+         std::shared_ptr<LoadedImage> Image);
+
+  /// A copy of the artifact with the machine code of \p On, where it is loaded,
+  /// if it lacks that and there is any.
+  std::optional<Artifact> withMachineCode(const Device &On) const;
+
+  std::shared_ptr<const Artifact> Compiled;
   kjit_diagnostics Warnings;
-  std::shared_ptr<kjit::LoadedImage> Image;
-  /// One for each entry of API's lists.
-  std::vector<kjit::EntryPoint> Entries;
-  std::vector<kjit_kernel> Kernels;
+  std::shared_ptr<LoadedImage> Image;
+
+  /// One for each entry of the interface's lists.
+  std::vector<EntryPoint> Entries;
+  std::vector<Invoker> Kernels;
   std::vector<kjit_global> Globals;
+};
+
+} // namespace kjit
+
+/// Immutable once it is handed out.
+struct kjit_module : kjit::Counted<kjit_module> {
+  kjit_module(kjit_session &Session,
+              std::shared_ptr<const kjit::ModuleCode> Code,
+              kjit::Placement Where, std::optional<kjit::Digest> Key);
+  ~kjit_module();
+
+  const kjit::Interface &api() const { return Code->Compiled->Interface; }
+
+  const kjit::Ref<kjit_session> Session;
+  const kjit::Placement Where;
+  /// Nothing if the cache was left out.
+  const std::optional<kjit::Digest> Key;
+  const std::shared_ptr<const kjit::ModuleCode> Code;
+  std::vector<kjit_kernel> Kernels;
+  kjit_timing Timing = {};
 };
 
 namespace kjit {
@@ -43,6 +84,13 @@ namespace kjit {
 KJIT_DEFINE_HANDLE(Operand, kjit_param)
 KJIT_DEFINE_HANDLE(CallResult, kjit_result)
 KJIT_DEFINE_HANDLE(Explanation, kjit_plan)
+
+/// Stops the watch.
+kjit_timing timingOf(Ledger &Notes, kjit_cache_result Result);
+
+/// Gives the caller \p Made, or reports its failure.
+kjit_status handOverModule(llvm::Expected<Ref<kjit_module>> Made,
+                           kjit_module **Out);
 
 /// Gives the caller \p Made, as a new kernel of \p From's module.
 kjit_status deriveKernel(const kjit_kernel &From, llvm::Expected<Invoker> Made,

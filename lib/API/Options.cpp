@@ -3,6 +3,7 @@
 #include "API/Options.h"
 #include "API/Module.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -54,9 +55,51 @@ struct ListReader {
     return {};
   }
 
+  Error takeError() const {
+    if (!Broken)
+      return Error::success();
+    return fail(KJIT_ERROR_USAGE, "the list '{0}' has a null pointer", Broken);
+  }
+
   const char *Broken = nullptr;
 };
 } // namespace
+
+/// Reads the fields that a compile and a load have in common. \p Out keeps its
+/// device if they name none. Gives whether they do.
+template <typename Options>
+static Expected<bool> readDestination(const Options &Given, Destination &Out) {
+  Out.Output = Given.output;
+  if (static_cast<unsigned>(Out.Output) > KJIT_OUTPUT_ARTIFACT)
+    return fail(KJIT_ERROR_USAGE, "{0} is no kjit_output",
+                unsigned(Out.Output));
+
+  ListReader List;
+  for (const kjit_symbol &S : List(Given.symbols, Given.num_symbols, "symbols"))
+    Out.From.Symbols[S.name] = S.address;
+  for (const kjit_module *M :
+       List(Given.imports, Given.num_imports, "imports")) {
+    const std::shared_ptr<LoadedImage> &Image = M->Code->Image;
+    if (!Image || !Image->context().isHost())
+      return fail(KJIT_ERROR_USAGE,
+                  "only a module that is loaded on the CPU can be imported");
+    Out.From.Images.push_back(Image);
+  }
+  if (Error E = List.takeError())
+    return E;
+
+  StringRef Device = orEmpty(Given.device);
+  Out.Context = unwrap(Given.context);
+  if (Out.Context && !Device.empty())
+    return fail(KJIT_ERROR_USAGE,
+                "the options give both the device '{0}' and a context", Device);
+  if (Out.Context)
+    Device = Out.Context->name();
+  if (!Device.empty())
+    if (Error E = DeviceName::parse(Device).moveInto(Out.Device))
+      return E;
+  return !Device.empty();
+}
 
 /// The language that was asked for, or that the file's name implies.
 static Expected<std::optional<Language>> statedLanguage(StringRef Lang,
@@ -75,46 +118,36 @@ static Error readSources(ArrayRef<kjit_source> Sources,
             statedLanguage(orEmpty(Given.lang), orEmpty(S.name)).moveInto(Lang))
       return E;
 
-  StringRef Device = orEmpty(Given.device);
-  if ((Out.Context = unwrap(Given.context))) {
-    if (!Device.empty())
-      return fail(KJIT_ERROR_USAGE,
-                  "the options give both the device '{0}' and a context",
-                  Device);
-    Device = Out.Context->name();
-  }
-  if (!Device.empty()) {
-    if (Error E = DeviceName::parse(Device).moveInto(Out.Device))
-      return E;
-  } else {
-    for (std::optional<Language> Lang : Stated)
-      if (Lang && Out.Device.Kind == DeviceKind::CPU)
-        Out.Device.Kind = ownDevice(*Lang);
-  }
+  Expected<bool> NamesDevice = readDestination(Given, Out.To);
+  if (!NamesDevice)
+    return NamesDevice.takeError();
+  DeviceName &Device = Out.To.Device;
+  for (std::optional<Language> Lang : Stated)
+    if (!*NamesDevice && Lang && Device.Kind == DeviceKind::CPU)
+      Device.Kind = ownDevice(*Lang);
 
   for (auto [S, Lang] : zip_equal(Sources, Stated)) {
     StringRef Name = orEmpty(S.name);
     Source &Added = Out.Job.Sources.emplace_back();
     Added.File = {Name.empty() ? "<source>" : Name, {S.text, S.length}};
-    Added.Lang = Lang.value_or(ownLanguage(Out.Device.Kind));
-    if (ownDevice(Added.Lang) != Out.Device.Kind)
+    Added.Lang = Lang.value_or(ownLanguage(Device.Kind));
+    if (ownDevice(Added.Lang) != Device.Kind)
       return fail(
           KJIT_ERROR_USAGE,
           "{0} is in the language '{1}', which kjit does not compile for "
           "the device '{2}'",
-          Added.File.Name, nameOf(Added.Lang), Out.Device.str());
+          Added.File.Name, nameOf(Added.Lang), Device.str());
   }
   return Error::success();
 }
 
-static Error checkCombination(const CompileOptions &Options) {
-  kjit_output Output = Options.Job.Output;
-  if (static_cast<unsigned>(Output) > KJIT_OUTPUT_PTX)
-    return fail(KJIT_ERROR_USAGE, "{0} is no kjit_output", unsigned(Output));
+static Error checkCombination(const Destination &Options) {
+  kjit_output Output = Options.Output;
   if (Options.Device.Kind == DeviceKind::CUDA)
     return Error::success();
   if (Options.Device.Kind == DeviceKind::OpenCL) {
-    if (Output < KJIT_OUTPUT_ASM && Options.Arch.empty())
+    if (Output != KJIT_OUTPUT_ASM && Output != KJIT_OUTPUT_PTX &&
+        Options.Arch.empty())
       return Error::success();
     return fail(KJIT_ERROR_USAGE,
                 "an OpenCL device compiles for itself, so kjit {0}",
@@ -130,22 +163,27 @@ static Error checkCombination(const CompileOptions &Options) {
   return Error::success();
 }
 
-Expected<CompileOptions>
-CompileOptions::read(ArrayRef<kjit_source> Sources,
-                     const kjit_compile_options *Given) {
+Expected<CompileOptions> CompileOptions::read(const kjit_request &Given) {
   kjit_compile_options C;
-  if (Error E = readSized(C, Given, "kjit_compile_options"))
+  if (Error E = readSized(C, Given.options, "kjit_compile_options"))
     return E;
-  if (Sources.empty())
+  if (!Given.num_sources)
     return fail(KJIT_ERROR_USAGE, "there is no source to compile");
+  if (C.mode >= 2 * KJIT_COMPILE_LOW_LATENCY)
+    return fail(KJIT_ERROR_USAGE,
+                "the compile has a mode that this version of kjit lacks");
 
   CompileOptions Out;
-  Out.Arch = orEmpty(C.arch);
+  Out.To.Arch = orEmpty(C.arch);
+  Out.UsesCache = !(C.mode & KJIT_COMPILE_NO_CACHE);
   Out.Job.Output = C.output;
+  Out.Job.LowLatency = C.mode & KJIT_COMPILE_LOW_LATENCY;
   ListReader List;
   Request &Wanted = Out.Job.Wanted;
-  Sources = List(Sources.data(), Sources.size(), "sources");
-  ArrayRef<const char *> Words = List(C.flags, C.num_flags, "flags");
+  Wanted.UsesPreambles = !(C.mode & KJIT_COMPILE_NO_PREAMBLE);
+  ArrayRef<kjit_source> Sources =
+      List(Given.sources, Given.num_sources, "sources");
+  Out.Words = List(C.flags, C.num_flags, "flags");
   append_range(Wanted.Kernels, List(C.kernels, C.num_kernels, "kernels"));
   append_range(Wanted.Globals, List(C.globals, C.num_globals, "globals"));
   append_range(Wanted.Constants,
@@ -157,23 +195,78 @@ CompileOptions::read(ArrayRef<kjit_source> Sources,
   }
   for (const kjit_contract &K : List(C.contracts, C.num_contracts, "contracts"))
     Wanted.Contracts.push_back({orEmpty(K.kernel), K.text});
-  for (const kjit_symbol &S : List(C.symbols, C.num_symbols, "symbols"))
-    Out.From.Symbols[S.name] = S.address;
-  for (const kjit_module *M : List(C.imports, C.num_imports, "imports")) {
-    if (!M->Image || !M->Image->context().isHost())
-      return fail(KJIT_ERROR_USAGE,
-                  "only a module that is loaded on the CPU can be imported");
-    Out.From.Images.push_back(M->Image);
-  }
-  if (List.Broken)
-    return fail(KJIT_ERROR_USAGE, "the list '{0}' has a null pointer",
-                List.Broken);
+  if (Error E = List.takeError())
+    return E;
 
   if (Error E = readSources(Sources, C, Out))
     return E;
-  if (Error E = checkCombination(Out))
+  if (Error E = checkCombination(Out.To))
     return E;
-  if (Error E = Flags::parse(Words).moveInto(Out.Job.UserFlags))
+  return Out;
+}
+
+void CompileOptions::copyTextsTo(BumpPtrAllocator &Storage) {
+  StringSaver Saver(Storage);
+  auto Copy = [&](auto &...Texts) { ((Texts = Saver.save(Texts)), ...); };
+  Request &Wanted = Job.Wanted;
+  for (Source &S : Job.Sources)
+    Copy(S.File.Name, S.File.Text);
+  for (SourceFile &Header : Wanted.Headers)
+    Copy(Header.Name, Header.Text);
+  for (GivenContract &Contract : Wanted.Contracts)
+    Copy(Contract.Kernel, Contract.Text);
+  for (auto *Names : {&Wanted.Kernels, &Wanted.Globals, &Wanted.Constants})
+    for_each(*Names, Copy);
+  for (const char *&Word : Words)
+    Word = Saver.save(Word).data();
+}
+
+/// Puts those of \p Words before those of \p Link.
+static Error addLinkerFlags(ArrayRef<const char *> Words, LinkOptions &Link) {
+  if (Words.empty())
+    return Error::success();
+  Expected<Flags> Parsed = Flags::parse(Words);
+  if (!Parsed)
+    return Parsed.takeError();
+  if (!Parsed->Compiler.empty() || !Parsed->Macros.empty() ||
+      !Parsed->Standard.empty() || !Parsed->OpenCL.empty() ||
+      !Parsed->Nvcc.first().empty())
+    return fail(KJIT_ERROR_USAGE,
+                "an artifact is compiled already, and takes only the linker's "
+                "flags, but got: {0}",
+                join(Words, " "));
+  LinkOptions &Both = Parsed->Link;
+  append_range(Both.Inputs, Link.Inputs);
+  append_range(Both.SearchDirs, Link.SearchDirs);
+  append_range(Both.RPaths, Link.RPaths);
+  Link = std::move(Both);
+  return Error::success();
+}
+
+Expected<Destination> kjit::readLoadOptions(const kjit_load_options *Given,
+                                            Artifact &Loaded) {
+  kjit_load_options L;
+  if (Error E = readSized(L, Given, "kjit_load_options"))
+    return E;
+  Destination Out;
+  Out.Device.Kind = Loaded.Kind;
+  if (Error E = readDestination(L, Out).takeError())
+    return E;
+  if (Out.Device.Kind != Loaded.Kind)
+    return fail(KJIT_ERROR_USAGE,
+                "the artifact is for {0}, and cannot be loaded on '{1}'",
+                DeviceName{Loaded.Kind}.str(), Out.Device.str());
+  if (Out.Output == KJIT_OUTPUT_ARTIFACT)
+    Out.Output = KJIT_OUTPUT_SIGNATURES;
+  if (Out.Output > KJIT_OUTPUT_SIGNATURES)
+    return fail(
+        KJIT_ERROR_USAGE,
+        "an artifact gives a callable module or its signatures, and no text");
+  ListReader List;
+  ArrayRef<const char *> Words = List(L.flags, L.num_flags, "flags");
+  if (Error E = List.takeError())
+    return E;
+  if (Error E = addLinkerFlags(Words, Loaded.Link))
     return E;
   return Out;
 }

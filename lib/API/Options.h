@@ -4,6 +4,8 @@
 
 #include "Backend/Backend.h"
 #include "Compiler/Compiler.h"
+#include "kjit/kjit.h"
+#include "llvm/Support/Allocator.h"
 
 namespace kjit {
 
@@ -16,20 +18,34 @@ struct DeviceName {
   std::string str() const;
 };
 
-/// It refers to the caller's strings.
-struct CompileOptions {
-  /// Complete but for its target, which depends on the device.
-  CompileJob Job;
+/// Where the caller wants a module.
+struct Destination {
   DeviceName Device;
   /// The context to load in, if the caller names one.
-  DeviceContext *Context = nullptr;
-  llvm::StringRef Arch;
+  Ref<DeviceContext> Context;
+  std::string Arch;
+  kjit_output Output = KJIT_OUTPUT_CALLABLE;
   Imports From;
+};
+
+/// It refers to the caller's strings.
+struct CompileOptions {
+  /// Complete but for its target, which depends on the device, and its flags.
+  CompileJob Job;
+  /// The flags, which a hit has no need to parse.
+  std::vector<const char *> Words;
+  bool UsesCache = true;
+  Destination To;
 
   /// Settles the device and each source's language.
-  static llvm::Expected<CompileOptions>
-  read(llvm::ArrayRef<kjit_source> Sources, const kjit_compile_options *Given);
+  static llvm::Expected<CompileOptions> read(const kjit_request &Request);
+  /// Makes it refer to copies in \p Storage instead.
+  void copyTextsTo(llvm::BumpPtrAllocator &Storage);
 };
+
+/// Adds the linker's flags among them to \p Loaded.
+llvm::Expected<Destination> readLoadOptions(const kjit_load_options *Given,
+                                            Artifact &Loaded);
 
 } // namespace kjit
 

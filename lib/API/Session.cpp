@@ -1,86 +1,122 @@
-//===- Session.cpp - Sessions and compiling in the C ABI ------------------===//
+//===- Session.cpp - Sessions and compiling -------------------------------===//
 
+#include "API/Session.h"
+#include "API/CacheKey.h"
 #include "API/HandOver.h"
-#include "API/Module.h"
-#include "API/Options.h"
+#include "Support/LLVMSetup.h"
 
 using namespace kjit;
 using namespace llvm;
 
-struct kjit_session : ThreadSafeRefCountedBase<kjit_session> {
-  Expected<IntrusiveRefCntPtr<kjit_module>> compile(CompileOptions Options);
+static std::unique_ptr<DiskCache> diskOf(const kjit_session_options &Options) {
+  if (Options.flags & KJIT_SESSION_NO_DISK_CACHE)
+    return nullptr;
+  return std::make_unique<DiskCache>(Options.cache_dir ? Options.cache_dir : "",
+                                     Options.cache_limit);
+}
 
-  Expected<std::shared_ptr<Device>> open(const DeviceName &Name) {
-    return backend(Name.Kind).open(Name.Indices);
-  }
+kjit_session::kjit_session(const kjit_session_options &Options)
+    : Disk(diskOf(Options)),
+      Artifacts(Disk.get(), !(Options.flags & KJIT_SESSION_NO_MEMORY_CACHE)),
+      Background(Options.threads),
+      Backends{createCPUBackend(), createCUDABackend(), createOpenCLBackend()} {
+  // Linking needs its handler of fatal errors, even if nothing is compiled.
+  initializeLLVM();
+}
 
-  /// Listed once, since callers borrow the strings.
-  ArrayRef<DeviceInfo> devices() {
-    std::call_once(Listed, [this] {
-      for (const std::unique_ptr<Backend> &B : Backends)
-        append_range(Devices, B->devices());
-    });
-    return Devices;
-  }
+ArrayRef<DeviceInfo> kjit_session::devices() {
+  std::call_once(Listed, [this] {
+    for (const std::unique_ptr<Backend> &B : Backends)
+      append_range(Devices, B->devices());
+  });
+  return Devices;
+}
 
-private:
-  Backend &backend(DeviceKind Kind) {
-    return *Backends[static_cast<int>(Kind)];
-  }
+Compiler &kjit_session::compiler() {
+  return *cantFail(Pipeline.get([&] {
+    return std::make_unique<std::unique_ptr<Compiler>>(
+        std::make_unique<Compiler>(Disk.get()));
+  }));
+}
 
-  Compiler Pipeline;
-  /// By DeviceKind.
-  std::unique_ptr<Backend> Backends[3] = {
-      createCPUBackend(), createCUDABackend(), createOpenCLBackend()};
-  std::once_flag Listed;
-  std::vector<DeviceInfo> Devices;
-};
+Expected<Ref<DeviceContext>> kjit_session::openContext(const DeviceName &Name) {
+  Expected<std::shared_ptr<Device>> Opened =
+      backend(Name.Kind).open(Name.Indices);
+  return Opened ? (*Opened)->context() : Opened.takeError();
+}
 
 /// What nvcc compiles for unless it is told otherwise.
 static constexpr const char *DefaultGPUArch = "sm_75";
 
-Expected<IntrusiveRefCntPtr<kjit_module>>
-kjit_session::compile(CompileOptions Options) {
-  CompileJob &Job = Options.Job;
-  const DeviceName &Name = Options.Device;
-  bool Loads = Job.Output == KJIT_OUTPUT_CALLABLE;
+Expected<Placement> kjit_session::place(Destination Wanted, Ledger &Notes) {
+  Stopwatch::Scope Timed(Notes.Time, Phase::Device);
+  DeviceKind Kind = Wanted.Device.Kind;
+  Placement Where{Wanted.Device.str(), Wanted.Output, std::move(Wanted.From)};
+  Where.For = {Kind, Kind == DeviceKind::CUDA ? DefaultGPUArch : ""};
 
   // A named architecture spares a module that is not loaded from needing the
-  // device, and signatures do without it if it is absent.
-  std::shared_ptr<Device> Opened;
-  Job.For = {Name.Kind, Name.Kind == DeviceKind::CUDA ? DefaultGPUArch : ""};
-  if (Options.Context) {
-    Opened = backend(Name.Kind).openIn(*Options.Context);
-  } else if (Loads || Options.Arch.empty()) {
-    Error E = open(Name).moveInto(Opened);
-    if (E && Job.Output != KJIT_OUTPUT_SIGNATURES)
+  // device. Signatures, and all that is not loaded in OpenCL, do without one
+  // that is absent.
+  if (Wanted.Context) {
+    Where.On = backend(Kind).openIn(*Wanted.Context);
+  } else if (Where.loads() || Wanted.Arch.empty()) {
+    Error E = backend(Kind).open(Wanted.Device.Indices).moveInto(Where.On);
+    if (E && (Where.loads() || (Where.Output != KJIT_OUTPUT_SIGNATURES &&
+                                Kind != DeviceKind::OpenCL)))
       return E;
     consumeError(std::move(E));
   }
-  if (Opened)
-    Job.For = Opened->target();
-  if (!Options.Arch.empty()) {
-    Job.For.Arch = Options.Arch;
-    Job.For.AcceptsOlderArch = false;
+  if (Where.On)
+    Where.For = Where.On->target();
+  if (!Wanted.Arch.empty()) {
+    Where.For.Arch = Wanted.Arch;
+    Where.For.AcceptsOlderArch = false;
   }
-
-  Expected<Artifact> Compiled = Pipeline.compile(Job);
-  if (!Compiled)
-    return Compiled.takeError();
-  std::shared_ptr<LoadedImage> Image;
-  if (Loads)
-    if (Error E =
-            Opened->load(*Compiled, std::move(Options.From)).moveInto(Image)) {
-      Failure F = Failure::take(std::move(E), KJIT_ERROR_LINK);
-      return make_error<Failure>(F.Status, F.Message, Compiled->Warnings);
-    }
-  return kjit_module::create(std::move(*Compiled), std::move(Image),
-                             Name.str());
+  if (Where.loads() && Kind != DeviceKind::CPU)
+    if (Error E = Where.On->context().takeError())
+      return E;
+  return Where;
 }
 
+Expected<Ref<kjit_module>> kjit_session::compile(CompileOptions Options) {
+  Ledger Notes;
+  Expected<Placement> Where = place(std::move(Options.To), Notes);
+  if (!Where)
+    return Where.takeError();
+  CompileJob &Job = Options.Job;
+  Job.For = Where->For;
+  std::optional<Digest> Key;
+  if (Options.UsesCache && Artifacts.isOn()) {
+    Stopwatch::Scope Timed(Notes.Time, Phase::Cache);
+    Key = keyOfCompile(Job, Options.Words, Where->On.get());
+  }
+  return obtain(Key, std::move(*Where), Notes, [&]() -> Expected<Artifact> {
+    Stopwatch::Scope Timed(Notes.Time, Phase::Frontend);
+    if (Error E = Flags::parse(Options.Words).moveInto(Job.UserFlags))
+      return E;
+    return compiler().compile(Job, Notes);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// The C ABI
+//===----------------------------------------------------------------------===//
+
 kjit_status kjit_session_create(kjit_session **Out) {
+  return kjit_session_create_with(nullptr, Out);
+}
+
+kjit_status kjit_session_create_with(const kjit_session_options *Options,
+                                     kjit_session **Out) {
   KJIT_REQUIRE(Out);
-  *Out = new kjit_session;
+  kjit_session_options Own;
+  if (Error E = readSized(Own, Options, "kjit_session_options"))
+    return report(std::move(E));
+  if (Own.flags >= 2 * KJIT_SESSION_NO_MEMORY_CACHE)
+    return report(
+        fail(KJIT_ERROR_USAGE,
+             "the session has flags that this version of kjit lacks"));
+  *Out = new kjit_session(Own);
   (*Out)->Retain();
   return KJIT_OK;
 }
@@ -116,26 +152,16 @@ kjit_status kjit_session_open_device(kjit_session *Session, const char *Name,
   Expected<DeviceName> Parsed = DeviceName::parse(Name);
   if (!Parsed)
     return report(Parsed.takeError());
-  Expected<std::shared_ptr<Device>> Opened = Session->open(*Parsed);
-  if (!Opened)
-    return report(Opened.takeError());
-  return handOver((*Opened)->context(), Out);
+  return handOver(Session->openContext(*Parsed), Out);
 }
 
 kjit_status kjit_compile(kjit_session *Session, const kjit_source *Sources,
                          size_t NumSources, const kjit_compile_options *Options,
                          kjit_module **Out) {
   KJIT_REQUIRE(Session, Out);
-  if (NumSources)
-    KJIT_REQUIRE(Sources);
   Expected<CompileOptions> Checked =
-      CompileOptions::read({Sources, NumSources}, Options);
+      CompileOptions::read({Sources, NumSources, Options});
   if (!Checked)
     return report(Checked.takeError());
-  auto Module = Session->compile(std::move(*Checked));
-  if (!Module)
-    return report(Module.takeError(), KJIT_ERROR_COMPILE);
-  *Out = Module->get();
-  (*Out)->Retain();
-  return KJIT_OK;
+  return handOverModule(Session->compile(std::move(*Checked)), Out);
 }

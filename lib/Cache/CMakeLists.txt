@@ -1,4 +1,5 @@
 kjit_add_library(kjitCache
+  ArtifactCache.cpp
   CacheFolder.cpp
   Dependencies.cpp
   DiskCache.cpp

@@ -8,7 +8,8 @@ kjit_add_library(kjitSupport
   IRDiagnostics.cpp
   LLVMSetup.cpp
   Resources.cpp
-  SharedLibrary.cpp)
+  SharedLibrary.cpp
+  Workers.cpp)
 
 # LLVMSetup.cpp says why.
 target_link_options(kjitSupport INTERFACE

@@ -10,7 +10,10 @@ typedef struct kjit_cache_info {
   size_t struct_size;
   /** "" if the session has no disk cache. Valid while the session is. */
   const char *directory;
-  /** Why the folder is not used, or cannot be written; otherwise "". */
+  /**
+   * Why the folder is not used, or cannot be written; otherwise "". Valid until
+   * this thread next asks.
+   */
   const char *problem;
   uint64_t disk_limit; /**< In bytes. */
   uint64_t disk_bytes;

@@ -1,0 +1,74 @@
+//===- CacheKey.cpp - All that decides what a compile makes ---------------===//
+
+#include "API/CacheKey.h"
+#include "Frontend/Environment.h"
+#include "Support/Bytes.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace kjit;
+using namespace llvm;
+
+static void describe(ByteWriter &Out, StringRef Text) { Out.text(Text); }
+
+static void describe(ByteWriter &Out, const SourceFile &File) {
+  Out.text(File.Name);
+  Digest Text = Digest::of(File.Text);
+  Out.number(Text.Low);
+  Out.number(Text.High);
+}
+
+static void describe(ByteWriter &Out, const Source &S) {
+  describe(Out, S.File);
+  Out.number(static_cast<int>(S.Lang));
+}
+
+static void describe(ByteWriter &Out, const GivenContract &Contract) {
+  Out.text(Contract.Kernel);
+  Out.text(Contract.Text);
+}
+
+template <typename... Lists>
+static void describeLists(ByteWriter &Out, const Lists &...All) {
+  auto Describe = [&](const auto &List) {
+    Out.number(List.size());
+    for (const auto &Item : List)
+      describe(Out, Item);
+  };
+  (Describe(All), ...);
+}
+
+/// Debug information names the working folder.
+static bool mayAskForDebugInfo(StringRef Flag) {
+  return Flag.starts_with_insensitive("-g") || Flag.contains("debug") ||
+         Flag.contains("lineinfo") || Flag.contains("line-info");
+}
+
+Digest kjit::keyOfCompile(const CompileJob &Job, ArrayRef<const char *> Words,
+                          const Device *On) {
+  // These fail to compile when a field is added, which must then be described.
+  const auto &[Sources, Wanted, UserFlags, For, Output, LowLatency] = Job;
+  const auto &[Headers, Kernels, Globals, Constants, Contracts, UsesPreambles] =
+      Wanted;
+  const auto &[Kind, Arch, AcceptsOlderArch, DriverVersion, OpenCL] = For;
+
+  ByteWriter Out;
+  Out.Bytes.reserve(2048);
+  Out.text(buildID());
+  // It covers the device's OpenCL profile.
+  Out.text(On ? On->identity() : "");
+  Out.text(Arch);
+  for (uint64_t Number :
+       {uint64_t(Kind), uint64_t(AcceptsOlderArch), uint64_t(DriverVersion),
+        uint64_t(Output == KJIT_OUTPUT_ARTIFACT ? KJIT_OUTPUT_CALLABLE
+                                                : Output),
+        uint64_t(LowLatency)})
+    Out.number(Number);
+  describeLists(Out, Sources, Words, Headers, Kernels, Globals, Constants,
+                Contracts);
+  describeEnvironment(Kind, Out);
+  if (SmallString<128> Folder;
+      any_of(Words, mayAskForDebugInfo) && !sys::fs::current_path(Folder))
+    Out.text(Folder);
+  return Digest::of(Out.Bytes);
+}
