@@ -6,6 +6,7 @@ kjit_add_library(kjitFrontend
   CUDA/CUDAFrontend.cpp
   CUDA/HeaderIndex.cpp
   CUDA/HeaderPruner.cpp
+  CUDA/Installation.cpp
   CUDA/NvccDialect.cpp
   CUDA/NvccFlags.cpp
   CUDA/Parse.cpp
@@ -21,6 +22,7 @@ kjit_add_library(kjitFrontend
   Flags.cpp
   Frontend.cpp
   GivenContracts.cpp
+  InputWatcher.cpp
   Introspector.cpp
   Language.cpp
   LinkerFlags.cpp

@@ -1,8 +1,10 @@
 //===- Driver.cpp - From a compiler's flags to Clang's options ------------===//
 
 #include "Frontend/Driver.h"
+#include "Cache/Dependencies.h"
 #include "Frontend/Builtins.h"
 #include "Frontend/DiagnosticCollector.h"
+#include "Frontend/Environment.h"
 #include "Frontend/FileSystem.h"
 #include "Support/Error.h"
 #include "Support/Resources.h"
@@ -46,12 +48,24 @@ static CodeGenSettings settingsOf(const clang::CompilerInvocation &CI,
   return S;
 }
 
+/// Clang reads the file of such a flag past the file system that it is given,
+/// or even for a source without headers.
+static bool namesAFile(StringRef Flag) {
+  return any_of(ArrayRef<StringRef>{"-file=", "-file-path", "list="},
+                [&](StringRef Part) {
+                  return Flag.starts_with("-f") && Flag.contains(Part);
+                });
+}
+
 static Expected<Invocation> runDriver(ArrayRef<std::string> Words,
                                       const Flags &F) {
+  auto Inputs = std::make_shared<Dependencies>();
+  if (any_of(F.Compiler, namesAFile))
+    Inputs->markVolatile();
   clang::DiagnosticOptions DiagOpts;
   DiagnosticCollector Collector(DiagOpts);
   clang::CreateInvocationOptions Opts;
-  Opts.VFS = diskFileSystem();
+  Opts.VFS = Inputs->recording(diskFileSystem());
   Opts.Diags = clang::CompilerInstance::createDiagnostics(
       *Opts.VFS, DiagOpts, &Collector, /*ShouldOwnClient=*/false);
   std::shared_ptr<clang::CompilerInvocation> CI = clang::createInvocation(
@@ -76,7 +90,7 @@ static Expected<Invocation> runDriver(ArrayRef<std::string> Words,
       std::min<unsigned>(Lang.ConstexprCallDepth, MaxDepth);
   CI->getDiagnosticOpts().ShowColors = false;
   return Invocation{CI, std::make_shared<BuiltinNames>(), settingsOf(*CI, F),
-                    Collector.take()};
+                    Collector.take(), Inputs};
 }
 
 Expected<Invocation> Driver::plan(Language Lang, ArrayRef<std::string> Defaults,
@@ -106,18 +120,30 @@ Expected<Invocation> Driver::plan(Language Lang, ArrayRef<std::string> Defaults,
       Words,
       ArrayRef{"-x", Lang == Language::OpenCL ? "cl" : nameOf(Lang), "source"});
 
-  std::string Key = join(Words, StringRef("\0", 1));
+  ByteWriter Key;
+  describeEnvironment(DeviceKind::CPU, Key);
+  for (StringRef Word : Words)
+    Key.text(Word);
+  // Debug information names the working directory.
+  if (SmallString<128> Here;
+      any_of(F.Compiler,
+             [](StringRef Flag) { return Flag.starts_with("-g"); }) &&
+      !sys::fs::current_path(Here))
+    Key.text(Here);
+
+  Invocation Earlier;
   {
     std::lock_guard Lock(Mutex);
-    if (auto It = Known.find(Key); It != Known.end())
-      return It->second;
+    Earlier = Known.lookup(Key.Bytes);
   }
+  if (Earlier.Inputs && Earlier.Inputs->isCurrent())
+    return Earlier;
   Expected<Invocation> Planned = runDriver(Words, F);
   if (Planned) {
     std::lock_guard Lock(Mutex);
     if (Known.size() >= MaxKnown)
       Known.clear();
-    Known.try_emplace(Key, *Planned);
+    Known.insert_or_assign(Key.Bytes, *Planned);
   }
   return Planned;
 }

@@ -17,6 +17,7 @@ class CompilerInvocation;
 namespace kjit {
 
 class BuiltinNames;
+class Dependencies;
 
 /// Everything about a compile that does not depend on its source.
 struct Invocation {
@@ -25,10 +26,12 @@ struct Invocation {
   CodeGenSettings Settings;
   /// About the flags.
   DiagnosticList Warnings;
+  /// What the driver learnt from the disk, such as where GCC's headers are.
+  std::shared_ptr<const Dependencies> Inputs;
 };
 
 /// Asks Clang's driver, which finds the system's headers, and remembers its
-/// answers: it takes a tenth of a small compile. Thread-safe.
+/// answers while they hold: it takes a tenth of a small compile. Thread-safe.
 class Driver {
 public:
   /// \p Defaults go before \p F, which can so override them. The result has

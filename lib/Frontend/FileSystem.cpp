@@ -18,9 +18,10 @@ IntrusiveRefCntPtr<vfs::FileSystem> kjit::diskFileSystem() {
 }
 
 IntrusiveRefCntPtr<vfs::FileSystem>
-kjit::overlayFileSystem(const SourceFile &Main, ArrayRef<SourceFile> Headers) {
+kjit::overlayFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Disk,
+                        const SourceFile &Main, ArrayRef<SourceFile> Headers) {
   auto Memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  auto Overlay = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(diskFileSystem());
+  auto Overlay = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(std::move(Disk));
   Overlay->pushOverlay(Memory);
 
   // The copy adds the terminator that Clang's lexer needs.

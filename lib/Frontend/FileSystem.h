@@ -12,9 +12,10 @@ inline constexpr llvm::StringLiteral MemoryHeaderDir = "/<memory>";
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> diskFileSystem();
 
-/// The disk, with \p Main and \p Headers in place of any files of their names.
+/// \p Disk, with \p Main and \p Headers in place of any files of their names.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-overlayFileSystem(const SourceFile &Main, llvm::ArrayRef<SourceFile> Headers);
+overlayFileSystem(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk,
+                  const SourceFile &Main, llvm::ArrayRef<SourceFile> Headers);
 
 } // namespace kjit
 

@@ -1,9 +1,11 @@
 //===- Unit.cpp - One source, through Clang -------------------------------===//
 
 #include "Frontend/Unit.h"
+#include "Cache/Ledger.h"
 #include "Frontend/Builtins.h"
 #include "Frontend/DiagnosticCollector.h"
 #include "Frontend/FileSystem.h"
+#include "Frontend/InputWatcher.h"
 #include "Frontend/Introspector.h"
 #include "Frontend/Precautions.h"
 #include "Support/IRDiagnostics.h"
@@ -141,8 +143,10 @@ Unit Unit::compile(const Invocation &How, const UnitInput &Input,
   llvm::append_range(Files, Input.Wanted.Headers);
   std::shared_ptr<CompilerInvocation> Options = optionsFor(How, Input);
   DiagnosticCollector Collector(Options->getDiagnosticOpts());
+  InputWatcher Watcher;
   CompilerInstance CI(Options);
-  CI.setVirtualFileSystem(overlayFileSystem(Input.Source, Files));
+  CI.setVirtualFileSystem(
+      overlayFileSystem(Watcher.disk(), Input.Source, Files));
   CI.createDiagnostics(&Collector, /*ShouldOwnClient=*/false);
 
   // A FrontendAction would register every builtin, print a summary, and take
@@ -154,6 +158,7 @@ Unit Unit::compile(const Invocation &How, const UnitInput &Input,
       CI.InitializeSourceManager(CI.getFrontendOpts().Inputs.front())) {
     CI.createPreprocessor(TU_Complete);
     Preprocessor &PP = CI.getPreprocessor();
+    Watcher.attach(PP);
     LazyBuiltins Builtins(PP, *How.Builtins);
     Collector.BeginSourceFile(CI.getLangOpts(), &PP);
     translate(CI, Input, Hooks, Result);
@@ -169,5 +174,8 @@ Unit Unit::compile(const Invocation &How, const UnitInput &Input,
   llvm::append_range(Result.Diagnostics, Collector.take());
   if (Collector.getNumErrors())
     Result.IR.reset();
+  if (Result.IR)
+    Watcher.inspect(*Result.IR);
+  Watcher.addTo(Input.Notes.Inputs, *How.Inputs);
   return Result;
 }

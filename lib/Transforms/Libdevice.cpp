@@ -108,20 +108,21 @@ linkNeeded(Module &M, std::unique_ptr<Module> Library,
 
 Expected<std::shared_ptr<const Libdevice::Excerpt>>
 Libdevice::excerptWith(ArrayRef<StringRef> Names, LLVMContext &Context) {
-  std::shared_ptr<const Excerpt> Known;
-  {
-    std::lock_guard Lock(Mutex);
-    Known = Latest;
-  }
-  if (all_of(Names,
-             [&](StringRef Name) { return Known->Names.contains(Name); }))
-    return Known;
-
   Expected<MemoryBufferRef> Bitcode = Load();
   if (!Bitcode)
     return fail(KJIT_ERROR_LINK, "undefined symbol '{0}', and {1}",
                 Names.front().drop_front(Prefix.size()),
                 toString(Bitcode.takeError()));
+  std::shared_ptr<const Excerpt> Known;
+  {
+    std::lock_guard Lock(Mutex);
+    Known = Latest;
+  }
+  if (Known->Of == *Bitcode && all_of(Names, [&](StringRef Name) {
+        return Known->Names.contains(Name);
+      }))
+    return Known;
+
   Expected<std::unique_ptr<Module>> Whole =
       getLazyBitcodeModule(*Bitcode, Context);
   if (!Whole)
@@ -129,6 +130,7 @@ Libdevice::excerptWith(ArrayRef<StringRef> Names, LLVMContext &Context) {
                 Bitcode->getBufferIdentifier(), toString(Whole.takeError()));
 
   auto Larger = std::make_shared<Excerpt>();
+  Larger->Of = *Bitcode;
   Larger->Names = Known->Names;
   Larger->Names.insert_range(Names);
   Module Part("libdevice", Context);

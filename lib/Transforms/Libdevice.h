@@ -23,7 +23,8 @@ class Libdevice {
 public:
   using LoadFn = std::function<llvm::Expected<llvm::MemoryBufferRef>()>;
 
-  /// \p Load gives the library's bitcode. It is called only if that is needed.
+  /// \p Load gives the library's bitcode. It is called only if that is needed,
+  /// and gives another buffer only if the library has changed.
   explicit Libdevice(LoadFn Load) : Load(std::move(Load)) {}
 
   /// Links in the functions that \p M calls, by their own names or as the C
@@ -34,6 +35,7 @@ private:
   /// The functions that were asked for so far. Reading the whole library's
   /// index for each compile would take longer than linking them.
   struct Excerpt {
+    llvm::MemoryBufferRef Of;
     llvm::StringSet<> Names;
     llvm::SmallString<0> Bitcode;
   };

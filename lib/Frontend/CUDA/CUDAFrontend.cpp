@@ -1,6 +1,7 @@
 //===- CUDAFrontend.cpp - CUDA as nvcc and NVRTC take it ------------------===//
 
 #include "Frontend/CUDA/CUDAFrontend.h"
+#include "Cache/Ledger.h"
 #include "Frontend/CUDA/Annotations.h"
 #include "Frontend/CUDA/Arch.h"
 #include "Support/Error.h"
@@ -37,8 +38,8 @@ struct Attempt {
 /// The attempts at one source.
 class CUDAFrontend::Job {
 public:
-  Job(Driver &Planner, const Installation &Installed, const UnitInput &Input,
-      std::string Arch, unsigned DriverVersion)
+  Job(Driver &Planner, const CUDAInstallation &Installed,
+      const UnitInput &Input, std::string Arch, unsigned DriverVersion)
       : Planner(Planner), Toolkit(Installed.Toolkit),
         Pruner(Installed.ThinPrelude), Input(Input), Arch(std::move(Arch)),
         DriverVersion(DriverVersion) {}
@@ -194,48 +195,30 @@ Expected<Unit> CUDAFrontend::Job::run() {
   return std::move(A->Result);
 }
 
-Expected<const CUDAFrontend::Installation &> CUDAFrontend::installation() {
-  return Installed.get([]() -> Expected<std::unique_ptr<Installation>> {
-    Expected<HeaderPruner> Pruner = HeaderPruner::create(
-        thinPreludeFiles(resourcePath("cuda"), resourcePath("include")));
-    if (!Pruner)
-      return fail(KJIT_ERROR_COMPILE, "kjit's CUDA prelude is missing: {0}",
-                  toString(Pruner.takeError()));
-    return std::make_unique<Installation>(
-        Installation{CUDAToolkit::find(), std::move(*Pruner)});
-  });
-}
-
 Expected<Unit> CUDAFrontend::compile(const UnitInput &Input,
                                      const Target &For) {
   Expected<std::string> Arch = chooseArch(For);
   if (!Arch)
     return Arch.takeError();
-  Expected<const Installation &> Found = installation();
+  auto Found = Finder.current();
   if (!Found)
     return Found.takeError();
-  return Job(Planner, *Found, Input, std::move(*Arch), For.DriverVersion).run();
+  Input.Notes.Inputs.merge((*Found)->Inputs);
+  return Job(Planner, **Found, Input, std::move(*Arch), For.DriverVersion)
+      .run();
 }
 
 Expected<MemoryBufferRef> CUDAFrontend::libdevice() {
-  Expected<const Installation &> Found = installation();
+  auto Found = Finder.latest();
   if (!Found)
     return Found.takeError();
-  const std::string &Path = Found->Toolkit.Libdevice;
-  if (Path.empty())
+  const CUDAInstallation &Installed = **Found;
+  if (Installed.Toolkit.Libdevice.empty())
     return fail(KJIT_ERROR_LINK, "libdevice was not found: {0}",
                 WhereToolkitIs);
-
-  Expected<const MemoryBuffer &> Bitcode =
-      Libdevice.get([&]() -> Expected<std::unique_ptr<MemoryBuffer>> {
-        ErrorOr<std::unique_ptr<MemoryBuffer>> File =
-            MemoryBuffer::getFile(Path);
-        if (!File)
-          return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}", Path,
-                      File.getError().message());
-        return std::move(*File);
-      });
-  if (!Bitcode)
-    return Bitcode.takeError();
-  return Bitcode->getMemBufferRef();
+  if (!Installed.Libdevice)
+    return fail(KJIT_ERROR_LINK, "cannot read {0}: {1}",
+                Installed.Toolkit.Libdevice,
+                Installed.Libdevice.getError().message());
+  return *Installed.Libdevice;
 }

@@ -2,9 +2,8 @@
 #ifndef KJIT_LIB_FRONTEND_CUDA_CUDAFRONTEND_H
 #define KJIT_LIB_FRONTEND_CUDA_CUDAFRONTEND_H
 
+#include "Frontend/CUDA/Installation.h"
 #include "Frontend/CUDA/Parse.h"
-#include "Frontend/CUDA/Toolkit.h"
-#include "Support/Lazy.h"
 
 namespace kjit {
 
@@ -22,18 +21,10 @@ public:
   llvm::Expected<llvm::MemoryBufferRef> libdevice();
 
 private:
-  /// What is looked for on disk, once, and only if CUDA is compiled.
-  struct Installation {
-    CUDAToolkit Toolkit;
-    HeaderPruner ThinPrelude;
-  };
   class Job;
 
-  llvm::Expected<const Installation &> installation();
-
   Driver &Planner;
-  Lazy<Installation> Installed;
-  Lazy<llvm::MemoryBuffer> Libdevice;
+  InstallationFinder Finder;
 };
 
 } // namespace kjit

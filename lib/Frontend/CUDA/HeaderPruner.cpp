@@ -91,11 +91,12 @@ bool PrunedHeaders::omits(StringRef Identifier) const {
   });
 }
 
-Expected<HeaderPruner> HeaderPruner::create(ArrayRef<std::string> Paths) {
+Expected<HeaderPruner> HeaderPruner::create(ArrayRef<std::string> Paths,
+                                            vfs::FileSystem &Disk) {
   std::vector<std::unique_ptr<MemoryBuffer>> Buffers;
   for (const std::string &Path : Paths) {
     // Volatile, so that it is read and not mapped: it outlives reinstallation.
-    auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
+    auto Buffer = Disk.getBufferForFile(Path, /*FileSize=*/-1,
                                         /*RequiresNullTerminator=*/true,
                                         /*IsVolatile=*/true);
     if (!Buffer)

@@ -22,6 +22,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/VirtualFileSystem.h"
 #include <memory>
 #include <string>
 #include <vector>
@@ -55,7 +56,9 @@ private:
 /// Immutable, so threads may share one.
 class HeaderPruner {
 public:
-  static llvm::Expected<HeaderPruner> create(llvm::ArrayRef<std::string> Paths);
+  static llvm::Expected<HeaderPruner>
+  create(llvm::ArrayRef<std::string> Paths,
+         llvm::vfs::FileSystem &Disk = *llvm::vfs::getRealFileSystem());
 
   /// Keeps what the identifiers in \p Texts need. If they include a large
   /// header of the C++ library or of the toolkit, it keeps everything.

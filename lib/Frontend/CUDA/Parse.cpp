@@ -6,7 +6,6 @@
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace clang;
 using namespace kjit;
@@ -15,8 +14,9 @@ namespace {
 
 class MissingHeaders : public PPCallbacks {
 public:
-  MissingHeaders(ArrayRef<std::string> ToolkitDirs, CUDAParse::Findings &Found)
-      : ToolkitDirs(ToolkitDirs), Found(Found) {}
+  MissingHeaders(llvm::vfs::FileSystem &Files,
+                 ArrayRef<std::string> ToolkitDirs, CUDAParse::Findings &Found)
+      : Files(Files), ToolkitDirs(ToolkitDirs), Found(Found) {}
 
 private:
   bool FileNotFound(StringRef Name) override {
@@ -34,9 +34,10 @@ private:
 
   void lookInToolkit(StringRef Name) {
     for (const std::string &Dir : ToolkitDirs)
-      Found.WantsToolkit |= llvm::sys::fs::exists(Dir + "/" + Name);
+      Found.WantsToolkit |= Files.exists(Dir + "/" + Name);
   }
 
+  llvm::vfs::FileSystem &Files;
   ArrayRef<std::string> ToolkitDirs;
   CUDAParse::Findings &Found;
 };
@@ -53,8 +54,8 @@ std::vector<SourceFile> CUDAParse::extraFiles() {
 
 void CUDAParse::beforeParse(CompilerInstance &CI) {
   Dialect.attach(CI);
-  CI.getPreprocessor().addPPCallbacks(
-      std::make_unique<MissingHeaders>(Opts.HiddenIncludeDirs, Found));
+  CI.getPreprocessor().addPPCallbacks(std::make_unique<MissingHeaders>(
+      CI.getVirtualFileSystem(), Opts.HiddenIncludeDirs, Found));
   // Too many errors in host code would end the search for its launches.
   if (Opts.ReadsHostCode)
     CI.getDiagnostics().setErrorLimit(0);

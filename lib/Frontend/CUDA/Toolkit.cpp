@@ -17,13 +17,14 @@ namespace {
 using PathList = std::vector<std::string>;
 
 /// The entries of \p Dir that start with \p Prefix, highest version first.
-PathList listVersions(const Twine &Dir, StringRef Prefix) {
+PathList listVersions(vfs::FileSystem &Disk, const Twine &Dir,
+                      StringRef Prefix) {
   PathList Paths;
   std::error_code EC;
-  for (sys::fs::directory_iterator It(Dir, EC), End; !EC && It != End;
-       It.increment(EC))
+  for (vfs::directory_iterator It = Disk.dir_begin(Dir, EC), End;
+       !EC && It != End; It.increment(EC))
     if (sys::path::filename(It->path()).starts_with(Prefix))
-      Paths.push_back(It->path());
+      Paths.emplace_back(It->path());
   sort(Paths,
        [](StringRef A, StringRef B) { return A.compare_numeric(B) > 0; });
   return Paths;
@@ -34,14 +35,15 @@ std::string prefixOf(StringRef Program) {
   return sys::path::parent_path(sys::path::parent_path(Program)).str();
 }
 
-std::string resolveLinks(const std::string &Path) {
+std::string resolveLinks(vfs::FileSystem &Disk, const std::string &Path) {
   SmallString<128> Resolved;
-  return sys::fs::real_path(Path, Resolved) ? Path : Resolved.str().str();
+  return Disk.getRealPath(Path, Resolved) ? Path : Resolved.str().str();
 }
 
 /// Reads `#define MACRO 13000` in \p Header, or returns 0.
-unsigned readVersion(const Twine &Header, StringRef Macro) {
-  auto Buffer = MemoryBuffer::getFile(Header);
+unsigned readVersion(vfs::FileSystem &Disk, const Twine &Header,
+                     StringRef Macro) {
+  auto Buffer = Disk.getBufferForFile(Header);
   if (!Buffer)
     return 0;
   for (StringRef Line : split((*Buffer)->getBuffer(), '\n')) {
@@ -57,7 +59,8 @@ unsigned readVersion(const Twine &Header, StringRef Macro) {
 
 class ToolkitSearch {
 public:
-  explicit ToolkitSearch(const ToolkitEnvironment &Env) : Env(Env) {}
+  ToolkitSearch(const ToolkitEnvironment &Env, vfs::FileSystem &Disk)
+      : Env(Env), Disk(Disk) {}
 
   CUDAToolkit run() && {
     for (const std::string &Root : installations())
@@ -73,6 +76,11 @@ private:
     return !Found.Libdevice.empty() && !Found.IncludeDirs.empty();
   }
 
+  bool is(sys::fs::file_type Type, const Twine &Path) const {
+    ErrorOr<vfs::Status> File = Disk.status(Path);
+    return File && File->getType() == Type;
+  }
+
   /// The non-empty items of a variable that is a list like PATH.
   PathList variable(StringRef Name) const {
     std::string Value = Env.Variables.lookup(Name);
@@ -85,7 +93,9 @@ private:
     for (const std::string &Dir : variable("PATH")) {
       SmallString<128> Path(Dir);
       sys::path::append(Path, Name);
-      if (sys::fs::can_execute(Path))
+      if (ErrorOr<vfs::Status> File = Disk.status(Path);
+          File && File->isRegularFile() &&
+          (File->getPermissions() & sys::fs::all_exe))
         return Path.str().str();
     }
     return std::nullopt;
@@ -95,9 +105,10 @@ private:
     PathList Roots = variable("CUDA_HOME");
     append_range(Roots, variable("CUDA_PATH"));
     if (std::optional<std::string> Nvcc = findProgram("nvcc"))
-      Roots.push_back(prefixOf(resolveLinks(*Nvcc)));
+      Roots.push_back(prefixOf(resolveLinks(Disk, *Nvcc)));
     Roots.push_back(Env.SystemRoot + "/usr/local/cuda");
-    append_range(Roots, listVersions(Env.SystemRoot + "/usr/local", "cuda-"));
+    append_range(Roots,
+                 listVersions(Disk, Env.SystemRoot + "/usr/local", "cuda-"));
     // Arch's folder, and the two over which Debian spreads the toolkit.
     for (const char *Dir : {"/opt/cuda", "/usr/lib/cuda", "/usr"})
       Roots.push_back(Env.SystemRoot + Dir);
@@ -108,7 +119,8 @@ private:
     PathList Dirs;
     auto AddPrefix = [&](const Twine &Prefix) {
       for (const char *Lib : {"/lib", "/lib64"})
-        for (const std::string &Python : listVersions(Prefix + Lib, "python3"))
+        for (const std::string &Python :
+             listVersions(Disk, Prefix + Lib, "python3"))
           for (const char *Site : {"/site-packages", "/dist-packages"})
             Dirs.push_back(Python + Site);
     };
@@ -118,7 +130,7 @@ private:
     // A virtual environment's python3 is a link that leads out of it.
     if (std::optional<std::string> Python = findProgram("python3")) {
       AddPrefix(prefixOf(*Python));
-      AddPrefix(prefixOf(resolveLinks(*Python)));
+      AddPrefix(prefixOf(resolveLinks(Disk, *Python)));
     }
     for (const std::string &Home : variable("HOME"))
       AddPrefix(Home + "/.local");
@@ -134,13 +146,13 @@ private:
     tryLibdevice(Root + "/lib/nvidia-cuda-toolkit/libdevice");
     tryHeaders({Root + "/include"});
     // Conda's packages have the headers only here.
-    for (const std::string &Target : listVersions(Root + "/targets", ""))
+    for (const std::string &Target : listVersions(Disk, Root + "/targets", ""))
       tryHeaders({Target + "/include"});
   }
 
   /// From CUDA 13 on, all wheels share nvidia/cu13. Before, each had a folder.
   void tryWheels(const std::string &Nvidia) {
-    for (const std::string &Root : listVersions(Nvidia, "cu"))
+    for (const std::string &Root : listVersions(Disk, Nvidia, "cu"))
       if (isDigit(Root.back()))
         tryRoot(Root);
     tryLibdevice(Nvidia + "/cuda_nvcc/nvvm/libdevice");
@@ -150,28 +162,29 @@ private:
 
   void tryLibdevice(const Twine &Dir) {
     std::string Path = (Dir + "/libdevice.10.bc").str();
-    if (Found.Libdevice.empty() && sys::fs::is_regular_file(Path))
+    if (Found.Libdevice.empty() && is(sys::fs::file_type::regular_file, Path))
       Found.Libdevice = std::move(Path);
   }
 
   /// The runtime's headers are of no use without the compiler's, in crt/.
   void tryHeaders(const PathList &Dirs) {
-    auto HasCrt = [](const std::string &Dir) {
-      return sys::fs::exists(Dir + "/crt/host_defines.h");
+    auto HasCrt = [&](const std::string &Dir) {
+      return Disk.exists(Dir + "/crt/host_defines.h");
     };
     if (!Found.IncludeDirs.empty() || none_of(Dirs, HasCrt))
       return;
-    Found.Version =
-        readVersion(Dirs.front() + "/cuda_runtime_api.h", "CUDART_VERSION");
+    Found.Version = readVersion(Disk, Dirs.front() + "/cuda_runtime_api.h",
+                                "CUDART_VERSION");
     if (Found.Version == 0)
       return;
     for (const std::string &Dir : Dirs)
       for (const std::string &Candidate : {Dir, Dir + "/cccl"})
-        if (sys::fs::is_directory(Candidate))
+        if (is(sys::fs::file_type::directory_file, Candidate))
           Found.IncludeDirs.push_back(Candidate);
   }
 
   const ToolkitEnvironment &Env;
+  vfs::FileSystem &Disk;
   CUDAToolkit Found;
 };
 
@@ -185,8 +198,9 @@ ToolkitEnvironment ToolkitEnvironment::current() {
   return Env;
 }
 
-CUDAToolkit CUDAToolkit::find(const ToolkitEnvironment &Env) {
-  return ToolkitSearch(Env).run();
+CUDAToolkit CUDAToolkit::find(const ToolkitEnvironment &Env,
+                              vfs::FileSystem &Disk) {
+  return ToolkitSearch(Env, Disk).run();
 }
 
 } // namespace kjit

@@ -3,6 +3,7 @@
 #define KJIT_LIB_FRONTEND_CUDA_TOOLKIT_H
 
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/VirtualFileSystem.h"
 #include <string>
 #include <vector>
 
@@ -35,7 +36,8 @@ struct CUDAToolkit {
   /// Looks under CUDA_HOME and CUDA_PATH, beside the nvcc on PATH, in the
   /// default folders, and then in NVIDIA's wheels. Starts no process.
   static CUDAToolkit
-  find(const ToolkitEnvironment &Env = ToolkitEnvironment::current());
+  find(const ToolkitEnvironment &Env = ToolkitEnvironment::current(),
+       llvm::vfs::FileSystem &Disk = *llvm::vfs::getRealFileSystem());
 };
 
 } // namespace kjit

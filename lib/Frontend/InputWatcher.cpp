@@ -1,0 +1,85 @@
+//===- InputWatcher.cpp - What one parse depends on -----------------------===//
+
+#include "Frontend/InputWatcher.h"
+#include "Frontend/FileSystem.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
+
+using namespace clang;
+using namespace kjit;
+
+class InputWatcher::Callbacks : public PPCallbacks {
+public:
+  Callbacks(InputWatcher &Watcher, const FileManager &Files)
+      : Watcher(Watcher), Files(Files) {}
+
+private:
+  void InclusionDirective(SourceLocation, const Token &, StringRef, bool,
+                          CharSourceRange, OptionalFileEntryRef, StringRef,
+                          StringRef, const clang::Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
+    Watcher.HasSearched = true;
+  }
+
+  void HasInclude(SourceLocation, StringRef, bool, OptionalFileEntryRef,
+                  SrcMgr::CharacteristicKind) override {
+    Watcher.HasSearched = true;
+  }
+
+  void HasEmbed(SourceLocation, StringRef, bool,
+                OptionalFileEntryRef) override {
+    Watcher.HasSearched = true;
+  }
+
+  /// Any other way to a file, such as #embed, is an error if it finds none.
+  void EndOfMainFile() override {
+    Watcher.HasSearched |= Files.getNumUniqueRealFiles() > 1;
+  }
+
+  void MacroExpands(const Token &Name, const MacroDefinition &Macro,
+                    SourceRange, const MacroArgs *) override {
+    if (Macro.getMacroInfo()->isBuiltinMacro() &&
+        llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
+                           Name.getIdentifierInfo()->getName()))
+      Watcher.Seen.markVolatile();
+  }
+
+  InputWatcher &Watcher;
+  const FileManager &Files;
+};
+
+IntrusiveRefCntPtr<llvm::vfs::FileSystem> InputWatcher::disk() {
+  return Seen.recording(diskFileSystem());
+}
+
+void InputWatcher::attach(Preprocessor &PP) {
+  PP.addPPCallbacks(std::make_unique<Callbacks>(*this, PP.getFileManager()));
+}
+
+void InputWatcher::inspect(const llvm::Module &IR) {
+  auto Inspect = [&](StringRef Assembly) {
+    if (Assembly.contains_insensitive(".incbin") ||
+        Assembly.contains_insensitive(".include"))
+      Seen.markVolatile();
+  };
+  Inspect(IR.getModuleInlineAsm());
+  for (const llvm::Function &F : IR)
+    for (const llvm::Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<llvm::CallBase>(&I);
+          Call && Call->isInlineAsm())
+        Inspect(
+            cast<llvm::InlineAsm>(Call->getCalledOperand())->getAsmString());
+}
+
+void InputWatcher::addTo(Dependencies &Inputs,
+                         const Dependencies &OfDriver) const {
+  if (HasSearched) {
+    Inputs.merge(OfDriver);
+    Inputs.merge(Seen);
+  } else if (OfDriver.isVolatile() || Seen.isVolatile()) {
+    Inputs.markVolatile();
+  }
+}
