@@ -59,10 +59,12 @@ inline std::vector<Diagnostic> copyDiagnostics(const kjit_diagnostics *list) {
   return result;
 }
 
-[[noreturn]] inline void raise(kjit_status status) {
-  throw Error(status, kjit_error_message(),
-              copyDiagnostics(kjit_error_diagnostics()));
+inline Error lastError(kjit_status status) {
+  return Error(status, kjit_error_message(),
+               copyDiagnostics(kjit_error_diagnostics()));
 }
+
+[[noreturn]] inline void raise(kjit_status status) { throw lastError(status); }
 
 } // namespace detail
 

@@ -11,6 +11,8 @@
 
 namespace kjit {
 
+class Module;
+
 namespace detail {
 
 /// The widest vector that this translation unit passes in a register.
@@ -110,6 +112,8 @@ public:
   std::string_view signature() const { return kjit_kernel_signature(handle()); }
   Type returnType() const { return Type(kjit_kernel_return_type(handle())); }
 
+  inline Module module() const;
+
   std::vector<Param> params() const {
     std::vector<Param> result;
     while (const kjit_param *p = kjit_kernel_param(handle(), result.size()))
@@ -197,7 +201,14 @@ public:
     return bind(Launch(), std::forward<Args>(args)...);
   }
 
-  // The same four, with arguments that are only known at run time.
+  /// A kernel compiled for these values of some of its scalar parameters, as in
+  /// `specialize("n"_a = 4)`. See kjit_kernel_specialize().
+  template <class... Args> Kernel specialize(Args &&...args) const {
+    const detail::ArgList<Args...> list(args...);
+    return specializeList(list.data(), list.size());
+  }
+
+  // The same five, with arguments that are only known at run time.
 
   Value apply(const kjit_arg *args, size_t count,
               const Launch *how = nullptr) const {
@@ -226,6 +237,12 @@ public:
   Kernel bindList(const kjit_arg *args, size_t count,
                   const Launch &how = {}) const {
     return bindKeeping(args, count, how, {});
+  }
+
+  Kernel specializeList(const kjit_arg *args, size_t count) const {
+    kjit_kernel *made = nullptr;
+    check(kjit_kernel_specialize(handle(), args, count, &made));
+    return derive(made);
   }
 
   /// Checks that a CPU kernel is an \p F, and returns it as a plain pointer,

@@ -2,7 +2,9 @@
 #ifndef KJIT_CPP_MODULE_HPP
 #define KJIT_CPP_MODULE_HPP
 
+#include "kjit/c/artifact.h"
 #include "kjit/c/module.h"
+#include "kjit/cpp/cache.hpp"
 #include "kjit/cpp/device.hpp"
 #include "kjit/cpp/kernel.hpp"
 
@@ -26,6 +28,26 @@ public:
   /// The warnings of the compile, with their notes.
   std::vector<Diagnostic> diagnostics() const {
     return detail::copyDiagnostics(kjit_module_diagnostics(handle()));
+  }
+
+  Timing timing() const {
+    kjit_timing t{};
+    t.struct_size = sizeof t;
+    check(kjit_module_timing(handle(), &t));
+    return {t.cache_result, t.preamble_use, t.total,    t.device,  t.cache,
+            t.preamble,     t.frontend,     t.optimize, t.codegen, t.load};
+  }
+
+  /// The bytes of an artifact, for Session::load(). See kjit_module_save().
+  std::string save() const {
+    void *bytes = nullptr;
+    size_t size = 0;
+    check(kjit_module_save(handle(), &bytes, &size));
+    const std::unique_ptr<void, void (*)(void *)> owner(bytes, kjit_free);
+    return std::string(static_cast<const char *>(bytes), size);
+  }
+  void saveFile(const std::string &path) const {
+    check(kjit_module_save_file(handle(), path.c_str()));
   }
 
   /// Finds a kernel by its source name: `f`, `ns::f(int)`, `sum<float, 4>`.
@@ -56,6 +78,11 @@ public:
     return value;
   }
 };
+
+/// Whether \p bytes start as what Module::save() gives does, in any release.
+inline bool isArtifact(std::string_view bytes) {
+  return kjit_is_artifact(bytes.data(), bytes.size());
+}
 
 /// A variable of a module, which it keeps alive.
 class Global {
@@ -97,6 +124,10 @@ private:
   Module owner_;
   const kjit_global *global_;
 };
+
+inline Module Kernel::module() const {
+  return detail::share<Module>(kjit_kernel_module(handle()));
+}
 
 inline Global Module::global(const std::string &name) const {
   const kjit_global *found = nullptr;

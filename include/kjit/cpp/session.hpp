@@ -2,53 +2,10 @@
 #ifndef KJIT_CPP_SESSION_HPP
 #define KJIT_CPP_SESSION_HPP
 
-#include "kjit/c/session.h"
-#include "kjit/cpp/module.hpp"
+#include "kjit/cpp/job.hpp"
+#include "kjit/cpp/options.hpp"
 
 namespace kjit {
-
-/// A source file or header in memory. See kjit_source.
-struct Source {
-  std::string name;
-  std::string text;
-};
-
-/// A function or variable of the host, for CPU code to link against.
-struct Symbol {
-  template <class T>
-  Symbol(std::string linkName, T *object)
-      : name(std::move(linkName)),
-        address(const_cast<void *>(reinterpret_cast<const void *>(object))) {}
-
-  std::string name;
-  void *address;
-};
-
-/// See kjit_contract.
-struct Contract {
-  std::string kernel;
-  std::string text;
-};
-
-/// See kjit_compile_options. An empty string is a default.
-struct CompileOptions {
-  std::string device;
-  std::string lang;
-  std::string arch;
-  kjit_output output = KJIT_OUTPUT_CALLABLE;
-  std::vector<std::string> flags;
-  std::vector<Source> headers;
-  std::vector<std::string> kernels;
-  std::vector<std::string> globals;
-  std::vector<std::string> constants;
-  std::vector<Symbol> symbols;
-  std::vector<Module> imports;
-  /// For every kernel that it fits. `contracts` override it.
-  std::string contract;
-  std::vector<Contract> contracts;
-  /// In place of `device`: the very context to load the module in.
-  Device context;
-};
 
 /// See kjit_device_info.
 struct DeviceInfo {
@@ -57,41 +14,18 @@ struct DeviceInfo {
   std::string arch;
 };
 
-namespace detail {
-
-inline const char *toC(const std::string &text) { return text.c_str(); }
-inline kjit_module *toC(const Module &module) { return module.handle(); }
-inline kjit_symbol toC(const Symbol &symbol) {
-  return {symbol.name.c_str(), symbol.address};
-}
-inline kjit_contract toC(const Contract &contract) {
-  return {contract.kernel.c_str(), contract.text.c_str()};
-}
-inline kjit_source toC(const Source &source) {
-  return {source.name.c_str(), source.text.data(), source.text.size()};
-}
-
-template <class T> auto toC(const std::vector<T> &items) {
-  std::vector<decltype(toC(items.front()))> result;
-  result.reserve(items.size());
-  for (const T &item : items)
-    result.push_back(toC(item));
-  return result;
-}
-
-} // namespace detail
-
 /// Compiles modules, from any number of threads at once.
 class Session : public detail::Handle<kjit_session, kjit_session_retain,
                                       kjit_session_release> {
 public:
   using Handle::Handle;
-  Session() : Handle(create()) {}
+  Session() : Handle(create({})) {}
+  explicit Session(const SessionOptions &options) : Handle(create(options)) {}
 
   Module compile(std::string_view source,
                  const CompileOptions &options = {}) const {
-    const kjit_source unnamed = {nullptr, source.data(), source.size()};
-    return compile(&unnamed, 1, options);
+    const kjit_source only = unnamed(source);
+    return compile(&only, 1, options);
   }
 
   /// Compiles and links named sources as one module.
@@ -99,6 +33,78 @@ public:
                       const CompileOptions &options = {}) const {
     return compile(detail::toC(sources).data(), sources.size(), options);
   }
+
+  // The same two in the background. See kjit_compile_async().
+
+  Job compileAsync(std::string_view source,
+                   const CompileOptions &options = {}) const {
+    const kjit_source only = unnamed(source);
+    return start(&only, 1, options);
+  }
+
+  Job compileFilesAsync(const std::vector<Source> &sources,
+                        const CompileOptions &options = {}) const {
+    return start(detail::toC(sources).data(), sources.size(), options);
+  }
+
+  /// Compiles each source to a module of its own, on all the session's threads.
+  /// One that fails does not stop the others.
+  std::vector<CompileResult>
+  compileAll(const std::vector<std::string> &sources,
+             const CompileOptions &options = {}) const {
+    const detail::CCompileOptions shared(options);
+    std::vector<kjit_source> texts(sources.size());
+    std::vector<kjit_request> batch(sources.size());
+    for (size_t i = 0; i != sources.size(); ++i) {
+      texts[i] = unnamed(sources[i]);
+      batch[i] = {&texts[i], 1, shared.get()};
+    }
+    return run(batch);
+  }
+
+  /// The same, where each has its own options, and any number of sources.
+  std::vector<CompileResult>
+  compileBatch(const std::vector<CompileRequest> &requests) const {
+    std::forward_list<std::vector<kjit_source>> sources;
+    std::forward_list<detail::CCompileOptions> options;
+    std::vector<kjit_request> batch;
+    batch.reserve(requests.size());
+    for (const CompileRequest &request : requests)
+      batch.push_back(
+          {sources.emplace_front(detail::toC(request.sources)).data(),
+           request.sources.size(),
+           options.emplace_front(request.options).get()});
+    return run(batch);
+  }
+
+  /// Loads what Module::save() gave, without starting Clang.
+  Module load(std::string_view bytes, const LoadOptions &options = {}) const {
+    kjit_module *made = nullptr;
+    check(kjit_load(handle(), bytes.data(), bytes.size(),
+                    detail::CLoadOptions(options).get(), &made));
+    return Module(made);
+  }
+
+  Module loadFile(const std::string &path,
+                  const LoadOptions &options = {}) const {
+    kjit_module *made = nullptr;
+    check(kjit_load_file(handle(), path.c_str(),
+                         detail::CLoadOptions(options).get(), &made));
+    return Module(made);
+  }
+
+  /// It reads the cache's whole folder.
+  CacheInfo cacheInfo() const {
+    kjit_cache_info i{};
+    i.struct_size = sizeof i;
+    check(kjit_session_cache_info(handle(), &i));
+    return {i.directory,    i.problem,        i.disk_limit,     i.disk_bytes,
+            i.disk_modules, i.disk_preambles, i.memory_modules, i.memory_hits,
+            i.disk_hits,    i.misses};
+  }
+
+  /// See kjit_session_clear_cache().
+  void clearCache() const { check(kjit_session_clear_cache(handle())); }
 
   std::vector<DeviceInfo> devices() const {
     std::vector<DeviceInfo> result(kjit_session_num_devices(handle()));
@@ -120,42 +126,51 @@ public:
   }
 
 private:
-  static kjit_session *create() {
+  static kjit_session *create(const SessionOptions &options) {
+    const kjit_session_options c = {
+        sizeof c,
+        (options.diskCache ? 0 : KJIT_SESSION_NO_DISK_CACHE) |
+            (options.memoryCache ? 0 : KJIT_SESSION_NO_MEMORY_CACHE),
+        options.cacheDir.empty() ? nullptr : options.cacheDir.c_str(),
+        options.cacheLimit, options.threads};
     kjit_session *session = nullptr;
-    check(kjit_session_create(&session));
+    check(kjit_session_create_with(&c, &session));
     return session;
+  }
+
+  static kjit_source unnamed(std::string_view text) {
+    return {nullptr, text.data(), text.size()};
   }
 
   Module compile(const kjit_source *sources, size_t count,
                  const CompileOptions &options) const {
-    const auto flags = detail::toC(options.flags);
-    const auto headers = detail::toC(options.headers);
-    const auto kernels = detail::toC(options.kernels);
-    const auto globals = detail::toC(options.globals);
-    const auto constants = detail::toC(options.constants);
-    const auto symbols = detail::toC(options.symbols);
-    const auto imports = detail::toC(options.imports);
-    auto contracts = detail::toC(options.contracts);
-    if (!options.contract.empty())
-      contracts.insert(contracts.begin(), {nullptr, options.contract.c_str()});
-    // clang-format off
-    const kjit_compile_options c = {
-        sizeof c,
-        options.device.c_str(), options.lang.c_str(), options.arch.c_str(),
-        options.output,
-        flags.data(),     flags.size(),
-        headers.data(),   headers.size(),
-        kernels.data(),   kernels.size(),
-        globals.data(),   globals.size(),
-        constants.data(), constants.size(),
-        symbols.data(),   symbols.size(),
-        imports.data(),   imports.size(),
-        contracts.data(), contracts.size(),
-        options.context.handle()};
-    // clang-format on
-    kjit_module *module = nullptr;
-    check(kjit_compile(handle(), sources, count, &c, &module));
-    return Module(module);
+    kjit_module *made = nullptr;
+    check(kjit_compile(handle(), sources, count,
+                       detail::CCompileOptions(options).get(), &made));
+    return Module(made);
+  }
+
+  Job start(const kjit_source *sources, size_t count,
+            const CompileOptions &options) const {
+    kjit_job *made = nullptr;
+    check(kjit_compile_async(handle(), sources, count,
+                             detail::CCompileOptions(options).get(), &made));
+    return Job(made);
+  }
+
+  std::vector<CompileResult> run(const std::vector<kjit_request> &batch) const {
+    std::vector<kjit_job *> made(batch.size());
+    std::vector<Job> jobs;
+    jobs.reserve(batch.size());
+    check(
+        kjit_compile_batch(handle(), batch.data(), batch.size(), made.data()));
+    for (kjit_job *job : made)
+      jobs.emplace_back(job);
+    std::vector<CompileResult> results;
+    results.reserve(jobs.size());
+    for (const Job &job : jobs)
+      results.push_back(job.wait());
+    return results;
   }
 };
 

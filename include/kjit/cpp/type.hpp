@@ -86,6 +86,8 @@ public:
   kjit_direction direction() const { return kjit_param_direction(param_); }
   /// KJIT_PARAM_STATED and its kin.
   uint32_t flags() const { return kjit_param_flags(param_); }
+  /// Whether the kernel is specialised for one value of it.
+  bool isFixed() const { return flags() & KJIT_PARAM_FIXED; }
 
   std::vector<std::string_view> extents() const {
     std::vector<std::string_view> result;
