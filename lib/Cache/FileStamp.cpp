@@ -1,10 +1,12 @@
 //===- FileStamp.cpp - Telling that a file is unchanged, unread -----------===//
 
 #include "Cache/FileStamp.h"
-#include "llvm/Support/FileSystem.h"
+#include "llvm/ADT/STLExtras.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/sysmacros.h>
 
 using namespace kjit;
@@ -53,6 +55,17 @@ static nanoseconds tickOf(const FileStamp &Stamp) {
   return Stamp.Changed % Second ? 25ms : 2025ms;
 }
 
+/// sys::fs::is_local() would take Lustre, GPFS and anything on FUSE for local.
+static bool usesOurClock(const std::string &Path) {
+  constexpr long ZFS = 0x2fc12fc1;
+  struct statfs System;
+  return statfs(Path.c_str(), &System) == 0 &&
+         is_contained<long>({EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,
+                             BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, ZFS,
+                             TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC},
+                            System.f_type);
+}
+
 Sighting Sighting::again(const std::string &Path) const {
   FileStamp Now = FileStamp::of(Path);
   if (IsSettled && Now == Stamp)
@@ -65,6 +78,6 @@ Sighting Sighting::again(const std::string &Path) const {
       system_clock::now().time_since_epoch() - nanoseconds(Now.Changed);
   // Having watched a stamp for a tick settles it whatever its clock says.
   Next.IsSettled = Age > MaxSkew || Time - Next.Since > Tick ||
-                   (Age > Tick && sys::fs::is_local(Path));
+                   (Age > Tick && usesOurClock(Path));
   return Next;
 }
