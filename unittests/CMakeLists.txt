@@ -42,6 +42,7 @@ kjit_add_test(CoreTests
   USES kjitInvoke kjitSimulatedCUDA)
 
 add_subdirectory(Backend)
+add_subdirectory(Cache)
 add_subdirectory(Conformance)
 add_subdirectory(Frontend)
 add_subdirectory(Memory)

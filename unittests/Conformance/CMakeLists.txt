@@ -2,6 +2,7 @@ kjit_add_test(ConformanceTests
   ABITest.cpp
   ArrayTest.cpp
   CInterfaceTest.cpp
+  CacheTest.cpp
   DLPackTest.cpp
   ContractTest.cpp
   DeviceTest.cpp
