@@ -1,6 +1,7 @@
 //===- Artifact.cpp - Saving and loading modules in the C ABI -------------===//
 
 #include "API/Session.h"
+#include "API/Specialize.h"
 #include "Artifact/Format.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemAlloc.h"
@@ -14,8 +15,11 @@ static Expected<std::string> save(const kjit_module &M) {
     return fail(KJIT_ERROR_USAGE,
                 "cannot save the module: it was compiled for its signatures or "
                 "text, and has no code");
-  std::optional<Artifact> Whole =
-      M.Where.loads() ? M.Code->withMachineCode(*M.Where.On) : std::nullopt;
+  std::optional<Artifact> Whole;
+  if (Error E = compileAsWhole(M).moveInto(Whole))
+    return E;
+  if (!Whole && M.Where.loads())
+    Whole = M.Code->withMachineCode(*M.Where.On);
   return writeArtifact(Whole ? *Whole : *M.Code->Compiled);
 }
 

@@ -13,6 +13,7 @@ kjit_add_library(kjitAPI
   OpenCL.cpp
   Options.cpp
   Session.cpp
+  Specialize.cpp
   Status.cpp
   Types.cpp
   USES kjitCompiler kjitInvoke kjitMemory)

@@ -14,7 +14,15 @@ ModuleCode::create(std::shared_ptr<const Artifact> Compiled,
   auto Code = std::make_shared<ModuleCode>();
   Code->Warnings.List = Compiled->Warnings;
   Code->Compiled = std::move(Compiled);
-  Code->Image = Image;
+  if (Image) {
+    struct Owner {
+      std::map<Digest, std::shared_ptr<LoadedImage>> Dependents;
+      std::shared_ptr<LoadedImage> Image;
+    };
+    auto Both = std::make_shared<Owner>(Owner{{}, Image});
+    Code->Image = {Both, Image.get()};
+    Code->Dependents = &Both->Dependents;
+  }
 
   DeviceContext *Context = Image ? &Image->context() : nullptr;
   Code->Entries.resize(API.Kernels.size());

@@ -10,6 +10,8 @@
 #include "Support/Handles.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
+#include <map>
+
 struct kjit_kernel {
   kjit::Invoker Call;
   /// A reference to a kernel is one to its module too.
@@ -33,6 +35,8 @@ struct Placement {
   /// It may be null if nothing is loaded.
   std::shared_ptr<Device> On = nullptr;
   Target For = {};
+  /// For its specialisations.
+  bool UsesCache = true;
 
   bool loads() const { return Output == KJIT_OUTPUT_CALLABLE; }
   bool hasCode() const { return loads() || Output == KJIT_OUTPUT_ARTIFACT; }
@@ -52,6 +56,8 @@ struct ModuleCode {
   std::shared_ptr<const Artifact> Compiled;
   kjit_diagnostics Warnings;
   std::shared_ptr<LoadedImage> Image;
+  /// Images that are unloaded only after Image. See Specialize.cpp.
+  std::map<Digest, std::shared_ptr<LoadedImage>> *Dependents = nullptr;
 
   /// One for each entry of the interface's lists.
   std::vector<EntryPoint> Entries;
@@ -77,6 +83,8 @@ struct kjit_module : kjit::Counted<kjit_module> {
   const std::shared_ptr<const kjit::ModuleCode> Code;
   std::vector<kjit_kernel> Kernels;
   kjit_timing Timing = {};
+  /// The module that it is a specialisation of, if any.
+  kjit::Ref<kjit_module> General;
 };
 
 namespace kjit {

@@ -85,6 +85,7 @@ Expected<Ref<kjit_module>> kjit_session::compile(CompileOptions Options) {
     return Where.takeError();
   CompileJob &Job = Options.Job;
   Job.For = Where->For;
+  Where->UsesCache = Options.UsesCache;
   std::optional<Digest> Key;
   if (Options.UsesCache && Artifacts.isOn()) {
     Stopwatch::Scope Timed(Notes.Time, Phase::Cache);

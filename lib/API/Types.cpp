@@ -32,6 +32,7 @@ uint32_t kjit_param_flags(const kjit_param *P) {
                                                      : 0) |
          (O.IsAllocatable ? KJIT_PARAM_ALLOCATED : 0) |
          (O.IsOptional ? KJIT_PARAM_OPTIONAL : 0) |
+         (O.IsFixed ? KJIT_PARAM_FIXED : 0) |
          (O.IsLocal ? KJIT_PARAM_LOCAL : 0) |
          (O.IsInStride && !O.IsInShape ? KJIT_PARAM_STRIDE : 0);
 }

@@ -1,4 +1,5 @@
 kjit_add_library(kjitArtifact
   Format.cpp
+  ImageSymbols.cpp
   Verifier.cpp
   USES kjitSignature)

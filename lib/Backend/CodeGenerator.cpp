@@ -85,7 +85,9 @@ CodeGenerator::create(const CodeGenSettings &Settings) {
                    .Default(std::nullopt);
   std::unique_ptr<TargetMachine> Machine(Backend->createTargetMachine(
       TT, Settings.CPU, Settings.Features, Options, Reloc::PIC_, Model,
-      *CodeGenOpt::getLevel(Settings.OptLevel)));
+      Settings.LowLatency && !TT.isNVPTX()
+          ? CodeGenOptLevel::None
+          : *CodeGenOpt::getLevel(Settings.OptLevel)));
   return std::unique_ptr<CodeGenerator>(
       new CodeGenerator(Settings, std::move(Machine)));
 }

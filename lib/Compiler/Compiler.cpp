@@ -49,7 +49,7 @@ Error Compiler::runPipeline(const CompileJob &Job, Ledger &Notes,
   analyzeAccess(T->Interface.Kernels, Maps);
   Result.Kind = Job.For.Kind;
   Result.Settings = T->Settings;
-  Result.Settings.LowLatency = Job.LowLatency;
+  Result.Settings.LowLatency = Job.LowLatency && !needsOptimizer(*T->IR);
   Result.Link = Job.UserFlags.Link;
 
   if (Job.For.Kind == DeviceKind::OpenCL) {

@@ -7,6 +7,7 @@
 #include "Frontend/Frontend.h"
 #include "Transforms/Libdevice.h"
 #include "kjit/c/session.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace kjit {
 
@@ -21,6 +22,15 @@ struct CompileJob {
   bool LowLatency = false;
 };
 
+struct SpecializeJob {
+  kjit_output Output = KJIT_OUTPUT_CALLABLE;
+  /// The symbols of the loaded module whose variables the new code is to use.
+  /// Without them it has variables and constructors of its own.
+  const llvm::StringMap<void *> *First = nullptr;
+  /// A clause that says why the values cannot be folded in, if there is one.
+  std::string Obstacle = {};
+};
+
 /// Thread-safe: compiles run in parallel, each on its caller's thread.
 class Compiler {
 public:
@@ -32,6 +42,11 @@ public:
     Ledger Ignored;
     return compile(Job, Ignored);
   }
+  /// Compiles the IR of \p Draft, which has one kernel, for the values of its
+  /// fixed parameters. Where those cannot be folded in, the image stays as it
+  /// is, with a warning if there is IR.
+  llvm::Expected<Artifact> specialize(Artifact Draft, const SpecializeJob &Job,
+                                      Ledger &Notes);
   /// Drops the preambles that it has in memory.
   void forget() { Front.forget(); }
 
@@ -39,6 +54,8 @@ private:
   llvm::Error runPipeline(const CompileJob &Job, Ledger &Notes,
                           Artifact &Result);
   llvm::Error mapToDevice(const CompileJob &Job, Translation &T);
+  llvm::Error foldValues(const SpecializeJob &Job, Stopwatch &Time,
+                         Artifact &Result);
   /// Takes \p M, which is as Artifact::IR keeps it, through the optimiser and
   /// the code generator. It reads the Kind and Settings of \p Result.
   llvm::Error generate(llvm::Module &M, PrivateVariables &Statics,

@@ -53,7 +53,10 @@ static Error refuseExtra(const Call &C, size_t NumArgs) {
   return C.K.refuse(formatv(
       "it takes {0} argument{1}{2}, but got {3}{4}", NumFree,
       NumFree == 1 ? "" : "s",
-      NumFree == NumParams ? "" : " besides those that are bound", NumArgs,
+      NumFree == NumParams ? ""
+      : C.K.Fixed.empty()  ? " besides those that are bound"
+                           : " besides those that are fixed or bound",
+      NumArgs,
       C.K.Sig.IsVariadic ? "; nothing can be checked against its '...'" : ""));
 }
 
@@ -100,8 +103,10 @@ Error kjit::noteInteger(Call &C, unsigned Index, const kjit_dtype &T,
     return C.K.refuse(formatv("{0} = {1} overflows the contract's 64 bits",
                               C.K.Operands[Index].Name,
                               Integer::load(T, Value).str()));
-  C.Integers.set(Index, *Narrow,
-                 {nullptr, *Narrow, IsBound ? Fact::Bound : Fact::Given});
+  Fact::Kind Origin = C.K.Operands[Index].IsFixed ? Fact::Fixed
+                      : IsBound                   ? Fact::Bound
+                                                  : Fact::Given;
+  C.Integers.set(Index, *Narrow, {nullptr, *Narrow, Origin});
   return Error::success();
 }
 

@@ -10,6 +10,7 @@ kjit_add_library(kjitInvoke
   Equations.cpp
   Execution.cpp
   Explanation.cpp
+  FixedValues.cpp
   Geometry.cpp
   Inference.cpp
   Invoker.cpp

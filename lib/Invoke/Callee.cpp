@@ -14,6 +14,10 @@ Callee::Callee(Signature Declared, const EntryPoint &Entry,
       ContractText(Sig.Terms.str()) {
   for (auto [I, P] : enumerate(Sig.Params)) {
     Checks.emplace_back(*P.Ty, Operands[I].Use.isWritten());
+    if (!P.Fixed.empty())
+      Fixed.emplace_back(I, P.Ty->Size <= sizeof(kjit_arg::value)
+                                ? kjit_arg_small(P.Ty->DType, P.Fixed.data())
+                                : kjit_arg_value(P.Ty->DType, P.Fixed.data()));
     if (isOnGPU() && P.Ty->Kind == KJIT_TYPE_STRUCT && hasPointers(*P.Ty))
       ValuesWithPointers.push_back(I);
     if (Operands[I].IsLocal)

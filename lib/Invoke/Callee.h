@@ -32,6 +32,8 @@ public:
   std::vector<unsigned> ValuesWithPointers;
   /// In OpenCL, those that point to local and to constant memory.
   std::vector<unsigned> Locals, Constants;
+  /// The fixed parameters, each with an argument of its value.
+  std::vector<std::pair<unsigned, kjit_arg>> Fixed;
 
   size_t numParams() const { return Checks.size(); }
   bool isOnGPU() const { return Entry.Launch != nullptr; }

@@ -18,6 +18,8 @@ std::string Fact::str() const {
     return "it is given";
   case Bound:
     return "it is bound";
+  case Fixed:
+    return "it is fixed";
   case Count:
     return Counted("element");
   case Extent:
@@ -37,6 +39,8 @@ std::string Fact::str() const {
 std::string Equations::explain(unsigned Name) const {
   const Fact &F = Origins[Name];
   std::string Value = formatv("{0} = {1}", Operands[Name].Name, *Values[Name]);
+  if (F.What == Fact::Fixed)
+    return Value + " is fixed";
   if (F.What == Fact::Given || F.What == Fact::Bound)
     return Value + (F.What == Fact::Given ? " is given" : " is bound");
   return F.str() + ", so " + Value;

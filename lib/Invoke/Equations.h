@@ -11,6 +11,7 @@ struct Fact {
   enum Kind : uint8_t {
     Given,
     Bound,
+    Fixed,
     /// All its elements.
     Count,
     Extent,

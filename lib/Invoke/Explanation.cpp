@@ -76,7 +76,9 @@ void Writer::writeValue(unsigned Index) {
     OS << " = " << formatNumber(O.Ty->DType, C.Slots[Index]);
   else if (O.Ty->Kind == KJIT_TYPE_POINTER)
     OS << " = " << *static_cast<void **>(C.Slots[Index]);
-  if (!Arg || Arg->kind == KJIT_ARG_OMITTED)
+  if (O.IsFixed)
+    OS << ": it is fixed\n";
+  else if (!Arg || Arg->kind == KJIT_ARG_OMITTED)
     OS << (O.Ty->Kind == KJIT_TYPE_POINTER
                ? ": it is optional\n"
                : ": it is put together from its fields\n");

@@ -126,14 +126,21 @@ const kjit_launch &Invoker::launchFor(const kjit_launch *Own,
   return Own ? Storage = Bound->launchWith(*Own) : Bound->launch();
 }
 
+/// Gives \p C the arguments that its caller may leave out.
+void Invoker::supply(Call &C) const {
+  if (Bound)
+    Bound->supply(C);
+  for (const auto &[Index, Arg] : K->Fixed)
+    C.Args[Index] = {&Arg, /*IsBound=*/true};
+}
+
 /// Finds what each argument is for.
 Error Invoker::assign(Call &C, ArrayRef<kjit_arg> Args) const {
   if (Error E = K->checkLoaded())
     return E;
   if (Error E = checkLaunch(*K, C.How))
     return E;
-  if (Bound)
-    Bound->supply(C);
+  supply(C);
   return assignArguments(C, Args);
 }
 
@@ -141,7 +148,9 @@ Error Invoker::assign(Call &C, ArrayRef<kjit_arg> Args) const {
 static Error accept(Call &C) {
   if (C.K.Entry.Portable)
     chooseDevice(C);
-  return bindArguments(C);
+  if (Error E = bindArguments(C))
+    return E;
+  return checkFixedValues(C);
 }
 
 static Error planLaunch(Call &C) {
@@ -163,6 +172,10 @@ static Error plan(Call &C) {
     return E;
   if (Error E = inferAndCheck(C))
     return E;
+  // Fields of a struct may have been filled in.
+  if (C.K.HasParts)
+    if (Error E = checkFixedValues(C))
+      return E;
   if (C.HasRestrict)
     if (Error E = checkAliasing(C))
       return E;
@@ -292,4 +305,26 @@ Expected<Invoker> Invoker::withContract(StringRef Text) const {
   Invoker Result(
       makeIntrusiveRefCnt<Callee>(std::move(Sig), K->Entry, K->Device));
   return Bound ? Result.bind(Bound->asList(), &Bound->launch()) : Result;
+}
+
+Expected<FixedValues> Invoker::fix(ArrayRef<kjit_arg> Args) const {
+  Call C(*K, NoLaunch);
+  supply(C);
+  if (Error E = assignArguments(C, Args))
+    return E;
+  return readFixedValues(C);
+}
+
+Expected<Invoker> Invoker::moveTo(const Callee &Specialized) const {
+  Signature Sig = Specialized.Sig;
+  Sig.Terms = K->Sig.Terms;
+  Invoker Result(makeIntrusiveRefCnt<Callee>(std::move(Sig), Specialized.Entry,
+                                             Specialized.Device));
+  if (!Bound)
+    return Result;
+  // A fixed value overrides a bound one, as an argument would.
+  std::vector<kjit_arg> Args = Bound->asList();
+  for (unsigned Index : make_first_range(Specialized.Fixed))
+    Args[Index] = kjit_arg_omitted();
+  return Result.bind(Args, &Bound->launch());
 }

@@ -4,6 +4,7 @@
 
 #include "Invoke/BoundArguments.h"
 #include "Invoke/Explanation.h"
+#include "Invoke/FixedValues.h"
 #include "Invoke/Outputs.h"
 #include "Invoke/QuickCall.h"
 
@@ -35,10 +36,16 @@ public:
                                const kjit_launch *Launch) const;
   llvm::Expected<Invoker> withContract(llvm::StringRef Text) const;
 
+  /// The values that a kernel has fixed, once it is specialised for \p Args.
+  llvm::Expected<FixedValues> fix(llvm::ArrayRef<kjit_arg> Args) const;
+  /// Takes the contract and what is bound to a specialisation of its kernel.
+  llvm::Expected<Invoker> moveTo(const Callee &Specialized) const;
+
 private:
   /// Gives \p Own, the bound launch, or both together in \p Storage.
   const kjit_launch &launchFor(const kjit_launch *Own,
                                kjit_launch &Storage) const;
+  void supply(Call &C) const;
   llvm::Error assign(Call &C, llvm::ArrayRef<kjit_arg> Args) const;
   template <typename Fn>
   llvm::Error workOut(Call &C, llvm::ArrayRef<kjit_arg> Args, Fn Then) const;

@@ -116,6 +116,7 @@ Operand &RulesBuilder::add(const std::string &Name, const Type *Ty,
   Operand &O = Operands.emplace_back();
   O.Name = Name;
   O.Ty = Ty;
+  O.IsFixed = !IsPart && !Of.Fixed.empty();
   O.IsLocal = Ty && !IsPart && Ty->isLocalPointer();
   if (Ty && Ty->isDataPointer() && !O.IsLocal)
     O.Use = Usage::of(innermost(*Ty),

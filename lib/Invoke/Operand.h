@@ -39,6 +39,8 @@ struct Operand {
   std::string Name;
   /// Its name is made up from its position.
   bool IsUnnamed = false;
+  /// See Param::Fixed.
+  bool IsFixed = false;
   /// Null for a new name.
   const Type *Ty = nullptr;
   /// Only for a part.

@@ -36,8 +36,16 @@ QuickCall::QuickCall(const Callee &K)
   TakesShapes = true;
   if (Thunk && none_of(K.Operands, [](const Operand &O) {
         return O.hasTerms() || O.IsVariable;
-      }))
-    PlainArity = K.numParams();
+      })) {
+    if (K.Fixed.empty())
+      PlainArity = K.numParams();
+    else
+      IsPlainButFixed = all_of(K.Fixed, [](const auto &Entry) {
+        return Entry.second.kind == KJIT_ARG_VALUE;
+      });
+  }
+  for (unsigned Index : make_first_range(K.Fixed))
+    Fixed |= uint64_t(1) << Index;
 
   for (size_t I = 0; I != NumParams; ++I) {
     const Operand &O = K.Operands[I];
@@ -55,6 +63,31 @@ QuickCall::QuickCall(const Callee &K)
                       uint8_t(O.Extents.size()),
                       !O.Strides.empty() || O.Offset || O.IsMinimum});
   }
+}
+
+bool QuickCall::tryPlainWithFixed(const kjit_arg *Args, size_t NumArgs,
+                                  ResultSlot Result) const {
+  bool IsWhole = NumArgs == NumParams;
+  if (!IsWhole && NumArgs + K.Fixed.size() != NumParams)
+    return false;
+  void *Slots[MaxOperands];
+  const kjit_arg *Given[MaxOperands];
+  const auto *NextFixed = K.Fixed.data();
+  for (size_t I = 0; I != NumParams; ++I) {
+    const kjit_arg *Own = Fixed >> I & 1 ? &NextFixed++->second : nullptr;
+    const kjit_arg *Arg = Own && !IsWhole ? Own : Args++;
+    // An integer may be given in a wider type, so only the low bytes count.
+    if (Arg != Own && (Arg->name || !Checks[I].accepts(*Arg) ||
+                       (Own && (Arg->value.u64 ^ Own->value.u64)
+                                   << (64 - 8 * Own->type.size))))
+      return false;
+    Given[I] = Arg;
+    Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg->value));
+  }
+  for (auto [A, B] : MustBeApart)
+    if (overlap(*Given[A], *Given[B]))
+      return false;
+  return callOnHost(Slots, Result);
 }
 
 /// Each step returns false to leave the call to the full checks.
@@ -151,6 +184,11 @@ bool QuickCall::Frame::assign(ArrayRef<kjit_arg> Args,
     }
   if (Args.size() > NumParams)
     return false;
+  if (Of.Fixed) {
+    for (const auto &[I, Arg] : Of.K.Fixed)
+      Given[I] = &Arg;
+    IsGiven |= Of.Fixed;
+  }
 
   bool IsWhole =
       Args.size() == NumParams && (Args.empty() || !Args.back().name);
@@ -345,6 +383,11 @@ bool QuickCall::Frame::bind() {
   for (uint64_t Left = Of.Values & IsGiven; Left;)
     if (!bindValue(takeBit(Left)))
       return false;
+  if (Of.Fixed)
+    for (const auto &[I, Arg] : Of.K.Fixed)
+      if (Given[I] != &Arg &&
+          std::memcmp(Slots[I], bytesOf(Arg), Arg.type.size))
+        return false;
   for (const ArrayStep &Step : Of.Arrays)
     if (!bindArray(Step))
       return false;

@@ -25,19 +25,15 @@ public:
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool
   tryPlain(const kjit_arg *Args, size_t NumArgs, ResultSlot Result) const {
     if (NumArgs != PlainArity)
-      return false;
+      return IsPlainButFixed && tryPlainWithFixed(Args, NumArgs, Result);
     void *Slots[MaxOperands];
     for (size_t I = 0; I != NumArgs; ++I) {
       if (Args[I].name || !Checks[I].accepts(Args[I]))
         return false;
       Slots[I] = const_cast<void *>(static_cast<const void *>(&Args[I].value));
     }
-    auto StartsBeforeEnd = [](const kjit_arg &A, const kjit_arg &B) {
-      return A.value.u64 < B.value.u64 + B.count * B.type.size;
-    };
     for (auto [A, B] : MustBeApart)
-      if (StartsBeforeEnd(Args[A], Args[B]) &&
-          StartsBeforeEnd(Args[B], Args[A]))
+      if (overlap(Args[A], Args[B]))
         return false;
     return callOnHost(Slots, Result);
   }
@@ -99,6 +95,13 @@ private:
     return true;
   }
 
+  static bool overlap(const kjit_arg &A, const kjit_arg &B) {
+    return A.value.u64 < B.value.u64 + B.count * B.type.size &&
+           B.value.u64 < A.value.u64 + A.count * A.type.size;
+  }
+
+  bool tryPlainWithFixed(const kjit_arg *Args, size_t NumArgs,
+                         ResultSlot Result) const;
   bool takes(const kjit_launch &How) const;
   /// Whether it suits a GPU kernel, which returns nothing.
   bool takesNothing(ResultSlot Result) const {
@@ -109,12 +112,16 @@ private:
   const QuickCheck *Checks;
   /// SIZE_MAX if tryPlain() never applies.
   size_t PlainArity = SIZE_MAX;
+  /// It would apply, if no parameter were fixed.
+  bool IsPlainButFixed = false;
   bool TakesShapes = false;
   size_t NumParams, NumOperands;
   std::vector<const char *> Names;
   std::vector<ArrayStep> Arrays;
   /// A bit for each of the other parameters.
   uint64_t Values = 0;
+  /// And for each of those that is fixed.
+  uint64_t Fixed = 0;
   /// Those that `restrict` keeps from sharing elements.
   std::vector<std::pair<uint8_t, uint8_t>> MustBeApart;
   EntryPoint::ThunkFn *Thunk;

@@ -12,5 +12,7 @@ kjit_add_library(kjitTransforms
   LoopTuning.cpp
   NullAccess.cpp
   Optimizer.cpp
+  ParallelRegions.cpp
+  Specializer.cpp
   State.cpp
   USES kjitSignature)

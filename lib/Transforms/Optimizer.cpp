@@ -4,11 +4,16 @@
 #include "Transforms/LoopTuning.h"
 #include "Transforms/NullAccess.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/CanonicalizeFreezeInLoops.h"
 
 using namespace kjit;
@@ -57,6 +62,45 @@ static void addCPUTuning(PassBuilder &Builder,
       });
 }
 
+bool kjit::needsOptimizer(const Module &M) {
+  for (const Function &F : M) {
+    if (F.hasFnAttribute("dontcall-error"))
+      return true;
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->isInlineAsm())
+        return true;
+  }
+  return false;
+}
+
+/// Clang offers these bodies to an inliner, and none will run. A C99 `inline`
+/// function often has no other definition; C++ has its own in libraries.
+static void settleInlineDefinitions(Module &M) {
+  for (Function &F : M)
+    if (F.hasAvailableExternallyLinkage() &&
+        !F.hasFnAttribute(Attribute::AlwaysInline)) {
+      if (F.getName().starts_with("_Z"))
+        F.deleteBody();
+      else
+        F.setLinkage(GlobalValue::InternalLinkage);
+    }
+}
+
+/// Passes that save the code generator about as much time as they take.
+static ModulePassManager buildQuickPipeline(PassBuilder &Builder) {
+  ModulePassManager Passes =
+      Builder.buildO0DefaultPipeline(OptimizationLevel::O0);
+  Passes.addPass(GlobalDCEPass());
+  FunctionPassManager Cleanup;
+  Cleanup.addPass(SROAPass(SROAOptions::PreserveCFG));
+  Cleanup.addPass(KeepNullAccessPass());
+  Cleanup.addPass(EarlyCSEPass());
+  Cleanup.addPass(SimplifyCFGPass());
+  Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Cleanup)));
+  return Passes;
+}
+
 void kjit::optimize(Module &M, TargetMachine *Machine,
                     const CodeGenSettings &Settings) {
   PipelineTuningOptions Tuning;
@@ -76,14 +120,20 @@ void kjit::optimize(Module &M, TargetMachine *Machine,
   CGSCCAnalysisManager CGAM;
   ModuleAnalysisManager MAM;
   PassBuilder Builder(Machine, Tuning, /*PGOOpt=*/std::nullopt, &Callbacks);
-  keepNullAccesses(Builder);
-  if (Machine && !M.getTargetTriple().isNVPTX() && Settings.OptLevel)
-    addCPUTuning(Builder, Settings);
   FAM.registerPass([&] { return TargetLibraryAnalysis(Library); });
   Builder.registerModuleAnalyses(MAM);
   Builder.registerCGSCCAnalyses(CGAM);
   Builder.registerFunctionAnalyses(FAM);
   Builder.registerLoopAnalyses(LAM);
   Builder.crossRegisterProxies(LAM, FAM, CGAM, MAM);
+  bool IsCPU = Machine && !M.getTargetTriple().isNVPTX();
+  if (IsCPU && Settings.LowLatency && Settings.OptLevel) {
+    settleInlineDefinitions(M);
+    buildQuickPipeline(Builder).run(M, MAM);
+    return;
+  }
+  keepNullAccesses(Builder);
+  if (IsCPU && Settings.OptLevel)
+    addCPUTuning(Builder, Settings);
   Builder.buildPerModuleDefaultPipeline(levelOf(Settings)).run(M, MAM);
 }

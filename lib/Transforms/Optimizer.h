@@ -11,6 +11,10 @@ class TargetMachine;
 
 namespace kjit {
 
+/// Whether \p M may fail to compile unless constants are propagated, as its
+/// source has a right to expect from `__OPTIMIZE__`.
+bool needsOptimizer(const llvm::Module &M);
+
 /// \p Machine is null for a target that LLVM generates no code for.
 void optimize(llvm::Module &M, llvm::TargetMachine *Machine,
               const CodeGenSettings &Settings);

@@ -67,10 +67,11 @@ PrivateVariables::PrivateVariables(Module &M) {
   for (GlobalVariable &Var : M.globals()) {
     if (!Var.hasLocalLinkage() || !holdsState(Var))
       continue;
+    // The others are counted too, so that names do not depend on the analysis.
     GlobalStatus Uses;
-    if (GlobalStatus::analyzeGlobal(&Var, Uses) ||
-        Uses.StoredType != GlobalStatus::NotStored)
-      Variables.emplace_back(&Var);
+    bool MayBeWritten = GlobalStatus::analyzeGlobal(&Var, Uses) ||
+                        Uses.StoredType != GlobalStatus::NotStored;
+    Variables.emplace_back(MayBeWritten ? &Var : nullptr);
   }
 }
 
@@ -85,8 +86,8 @@ std::string PrivateVariables::symbolOf(const GlobalVariable &Var) const {
 
 void PrivateVariables::pinScalars() {
   for (Value *V : Variables) {
-    auto *Var = cast<GlobalVariable>(V);
-    if (Var->getValueType()->isSingleValueType() &&
+    auto *Var = cast_or_null<GlobalVariable>(V);
+    if (Var && Var->getValueType()->isSingleValueType() &&
         any_of(Var->users(), IsaPred<StoreInst>))
       Var->setExternallyInitialized(true);
   }

@@ -38,6 +38,8 @@ public:
   void pinScalars();
   /// Exports those that the optimiser has not split, folded or dropped.
   void exportSurvivors();
+  /// For a module that has come to use another's variables.
+  void forget() { Variables.clear(); }
 
 private:
   llvm::SmallVector<llvm::WeakVH, 0> Variables;

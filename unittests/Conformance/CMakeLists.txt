@@ -15,10 +15,12 @@ kjit_add_test(ConformanceTests
   LifetimeTest.cpp
   LinkingTest.cpp
   LoanTest.cpp
+  LowLatencyTest.cpp
   NumberTest.cpp
   QueueTest.cpp
   RandomABITest.cpp
   RandomProgram.cpp
+  SpecializeTest.cpp
   ViewTest.cpp
   USES kjit::kjit ${CMAKE_DL_LIBS})
 

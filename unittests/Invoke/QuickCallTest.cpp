@@ -120,13 +120,17 @@ TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
   std::optional<Received> Seen;
   const EntryPoint Entry{&Seen, record, nullptr};
   const kjit_launch How{};
-  unsigned NumQuick = 0, NumBound = 0;
+  unsigned NumQuick = 0, NumBound = 0, NumFixed = 0;
   for (unsigned Seed = 0; Seed != 400; ++Seed) {
     RandomCall Make(Seed);
     Signature Sig = Plain;
     if (Make.oneIn(2))
       Sig.Params[3].Ty = &Restrict;
-    const std::string Text = Make.contract();
+    if (Make.oneIn(4))
+      Sig.Params[0].Fixed = {2, 0, 0, 0};
+    if (Make.oneIn(4))
+      Sig.Params[1].Fixed = {3};
+    const std::string Text = Make.oneIn(8) ? "in(a) out(b)" : Make.contract();
     SCOPED_TRACE(Text);
     ASSERT_EQ(messageOf(applyContract(Sig, Text), KJIT_ERROR_USAGE), "");
     const Invoker Free(
@@ -142,7 +146,8 @@ TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
         ++NumQuick;
       }
       std::optional<Received> Shaped = std::exchange(Seen, std::nullopt);
-      Quick.tryPlain(Args.data(), Args.size(), {});
+      if (Quick.tryPlain(Args.data(), Args.size(), {}))
+        NumFixed += !Free.callee().Fixed.empty();
       std::optional<Received> Flat = std::exchange(Seen, std::nullopt);
       std::string Refusal = llvm::toString(Free.callInSteps(Args, How, {}));
       ASSERT_TRUE(!Shaped || Shaped == Seen) << Round << ": " << Refusal;
@@ -164,6 +169,7 @@ TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
   }
   EXPECT_GT(NumQuick, 1000u);
   EXPECT_GT(NumBound, 1000u);
+  EXPECT_GT(NumFixed, 0u);
 }
 
 } // namespace

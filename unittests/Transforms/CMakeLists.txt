@@ -4,6 +4,7 @@ kjit_add_test(TransformsTests
   AccessLibraryTest.cpp
   AccessOpenCLTest.cpp
   AccessScaleTest.cpp
+  StateTest.cpp
   USES kjitCompiler)
 
 # It holds the compiler, which looks for its run-time files beside itself.

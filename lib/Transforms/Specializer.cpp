@@ -1,0 +1,263 @@
+//===- Specializer.cpp - Folding values into a kernel ---------------------===//
+
+#include "Transforms/Specializer.h"
+#include "Transforms/Exports.h"
+#include "Transforms/ParallelRegions.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace kjit;
+using namespace llvm;
+
+/// Saved artifacts depend on it.
+static constexpr StringLiteral Suffix = "$fixed";
+
+StringRef kjit::generalSymbolOf(const Signature &Kernel) {
+  StringRef Symbol = Kernel.Symbol;
+  Symbol.consume_back(Suffix);
+  return Symbol;
+}
+
+static bool hasLabelAddresses(const Function &F) {
+  return any_of(F, std::mem_fn(&BasicBlock::hasAddressTaken));
+}
+
+/// What \p Arg would be, had the caller passed the fixed value of \p P.
+static Value *fixedValueOf(Argument &Arg, const Param &P, unsigned Offset,
+                           IRBuilder<> &Builder) {
+  Module &M = *Arg.getParent()->getParent();
+  const DataLayout &Layout = M.getDataLayout();
+  // A register may be wider than what it carries.
+  std::string Bytes(P.Fixed.begin(), P.Fixed.end());
+  Bytes.append(Layout.getTypeStoreSize(Arg.getType()), '\0');
+  llvm::Constant *Data = ConstantDataArray::getString(M.getContext(), Bytes,
+                                                      /*AddNull=*/false);
+  bool IsIndirect = Offset == ArgumentOrigin::Indirect;
+  if (!IsIndirect)
+    if (Value *Folded = ConstantFoldLoadFromConst(Data, Arg.getType(),
+                                                  APInt(64, Offset), Layout))
+      return Folded;
+
+  Align Aligned(P.Ty->Align);
+  auto *Source = new GlobalVariable(M, Data->getType(), /*isConstant=*/true,
+                                    GlobalValue::PrivateLinkage, Data, "fixed");
+  Source->setAlignment(Aligned);
+  Source->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  if (!IsIndirect)
+    return Builder.CreateAlignedLoad(
+        Arg.getType(),
+        Builder.CreateConstGEP1_32(Builder.getInt8Ty(), Source, Offset),
+        commonAlignment(Aligned, Offset));
+
+  // The kernel may write to its copy.
+  AllocaInst *Copy = Builder.CreateAlloca(Data->getType());
+  Copy->setAlignment(std::max(Aligned, Arg.getParamAlign().valueOrOne()));
+  Builder.CreateMemCpy(Copy, Aligned, Source, Aligned, P.Fixed.size());
+  return Builder.CreateAddrSpaceCast(Copy, Arg.getType());
+}
+
+Error kjit::addSpecializedKernel(Module &M, Signature &Kernel,
+                                 const StringMap<ArgumentMap> &Maps) {
+  StringRef Symbol = generalSymbolOf(Kernel);
+  GlobalValue *Named = findSymbol(M, Symbol);
+  auto *General =
+      Named ? dyn_cast_or_null<Function>(Named->getAliaseeObject()) : nullptr;
+  auto Map = Maps.find(Symbol);
+  if (!General || General->isDeclaration() || General->hasFnAttribute("thunk"))
+    return createStringError("it has a version for each processor");
+  if (Map == Maps.end() || Map->second.Origins.size() != General->arg_size() ||
+      General->hasFnAttribute(Attribute::Naked) ||
+      (!Kernel.HasDefaultConvention && !M.getTargetTriple().isNVPTX()))
+    return createStringError("it has a calling convention of its own");
+  // A static table of them would lead from the copy into the original.
+  if (hasLabelAddresses(*General))
+    return createStringError("it takes the address of a label");
+
+  ValueToValueMapTy Copies;
+  Function *Copy = CloneFunction(General, Copies);
+  Copy->setName(Symbol + Suffix);
+  Copy->setComdat(nullptr);
+  Copy->setLinkage(GlobalValue::ExternalLinkage);
+  Kernel.Symbol = Copy->getName();
+
+  IRBuilder<> Builder(&Copy->getEntryBlock(), Copy->getEntryBlock().begin());
+  for (auto [Arg, From] : zip_equal(Copy->args(), Map->second.Origins))
+    if (From.Param < Kernel.Params.size() &&
+        !Kernel.Params[From.Param].Fixed.empty())
+      Arg.replaceAllUsesWith(
+          fixedValueOf(Arg, Kernel.Params[From.Param], From.Offset, Builder));
+  foldIntoParallelRegions(*Copy);
+  return Error::success();
+}
+
+static void keepOnly(Module &M,
+                     function_ref<bool(const GlobalValue &)> IsRoot) {
+  internalizeModule(M, IsRoot);
+  ModuleAnalysisManager Unused;
+  GlobalDCEPass().run(M, Unused);
+}
+
+static bool isState(const GlobalValue &Value) {
+  const auto *Var = dyn_cast<GlobalVariable>(&Value);
+  return Var && holdsState(*Var);
+}
+
+void kjit::keepOwnState(Module &M, const Interface &API) {
+  SmallPtrSet<const GlobalValue *, 16> Roots;
+  for (const Signature &Kernel : API.Kernels)
+    Roots.insert_range(std::array{findSymbol(M, Kernel.Symbol),
+                                  findSymbol(M, Kernel.ThunkSymbol)});
+  for (const Variable &V : API.Variables)
+    Roots.insert(findSymbol(M, V.Symbol));
+  // This module may be specialised further, and then shares what it has.
+  keepOnly(M, [&](const GlobalValue &Value) {
+    return Roots.contains(&Value) || isState(Value);
+  });
+}
+
+namespace {
+
+/// Turns the definitions of a module into uses of the first module's.
+class Sharer {
+public:
+  Sharer(Module &M, const PrivateVariables &Statics,
+         const StringMap<void *> &First)
+      : M(M), Statics(Statics), First(First),
+        IsGPU(M.getTargetTriple().isNVPTX()) {}
+
+  Expected<bool> run(const Signature &Kernel);
+
+private:
+  bool firstDefines(StringRef Symbol) const {
+    return First.contains(Symbol) ||
+           First.contains(("__emutls_v." + Symbol).str());
+  }
+  bool firstExports(const GlobalValue &Value) const {
+    return !Value.hasLocalLinkage() && !Value.isDeclarationForLinker() &&
+           firstDefines(Value.getName().ltrim('\1'));
+  }
+  Error adopt(GlobalVariable &Var, StringRef Symbol);
+  Error checkCodeAddresses() const;
+
+  Module &M;
+  const PrivateVariables &Statics;
+  const StringMap<void *> &First;
+  bool IsGPU;
+};
+
+} // namespace
+
+/// Has \p Object stand for another image's, which may be any distance away.
+static void import(GlobalObject &Object, GlobalValue::LinkageTypes Linkage) {
+  Object.setLinkage(Linkage);
+  Object.setComdat(nullptr);
+  Object.setVisibility(GlobalValue::DefaultVisibility);
+  Object.setDSOLocal(false);
+}
+
+static std::string quoted(const GlobalValue &Value) {
+  return "'" + demangle(Value.getName()) + "'";
+}
+
+Error Sharer::adopt(GlobalVariable &Var, StringRef Symbol) {
+  if (!firstDefines(Symbol))
+    return createStringError(
+        "it uses the static variable " + quoted(Var) +
+        ", which the optimiser has left no way to share; make that const, or "
+        "not static");
+  if (!IsGPU) {
+    Var.setName(Symbol);
+    return Error::success();
+  }
+
+  // The driver links nothing between modules. It keeps `__constant__` variables
+  // in global memory too, where another module can read them.
+  LLVMContext &Context = M.getContext();
+  llvm::Constant *Address = ConstantExpr::getIntToPtr(
+      ConstantInt::get(llvm::Type::getInt64Ty(Context),
+                       reinterpret_cast<uintptr_t>(First.lookup(Symbol))),
+      PointerType::get(Context, NVPTXAS::ADDRESS_SPACE_GLOBAL));
+  llvm::Constant *Used = &Var;
+  if (Var.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_CONST)
+    Used =
+        ConstantExpr::getAddrSpaceCast(&Var, PointerType::getUnqual(Context));
+  Used->replaceAllUsesWith(
+      ConstantExpr::getPointerBitCastOrAddrSpaceCast(Address, Used->getType()));
+  Var.removeDeadConstantUsers();
+  if (!Var.use_empty())
+    return createStringError("it needs " + quoted(Var) + " in constant memory");
+  Var.eraseFromParent();
+  return Error::success();
+}
+
+/// A shared variable could bring such an address from the other module.
+Error Sharer::checkCodeAddresses() const {
+  auto CallsThroughPointer = [](const Instruction &I) {
+    return isa<CallBase>(I) && cast<CallBase>(I).isIndirectCall();
+  };
+  for (const Function &F : M) {
+    if (hasLabelAddresses(F))
+      return createStringError(quoted(F) + " takes the address of a label");
+    if (IsGPU &&
+        (F.hasAddressTaken() || any_of(instructions(F), CallsThroughPointer)))
+      return createStringError("it uses both variables and function pointers, "
+                               "which a GPU's modules cannot share");
+  }
+  return Error::success();
+}
+
+Expected<bool> Sharer::run(const Signature &Kernel) {
+  for (GlobalVariable &Var : make_early_inc_range(M.globals()))
+    if (Var.hasAppendingLinkage())
+      Var.eraseFromParent();
+  for (GlobalAlias &Alias : make_early_inc_range(M.aliases())) {
+    Alias.replaceAllUsesWith(Alias.getAliasee());
+    Alias.eraseFromParent();
+  }
+
+  // What only the initialisers of these refer to is not needed.
+  SmallVector<std::pair<WeakVH, std::string>> Shared;
+  for (GlobalVariable &Var : M.globals()) {
+    std::string Symbol = Statics.symbolOf(Var);
+    if (holdsState(Var) && firstExports(Var))
+      Symbol = Var.getName().ltrim('\1');
+    if (!Symbol.empty()) {
+      Var.setInitializer(nullptr);
+      import(Var, GlobalValue::ExternalLinkage);
+      Shared.emplace_back(&Var, std::move(Symbol));
+    }
+  }
+  // These may still be folded or inlined, but keep their one address.
+  if (!IsGPU)
+    for (GlobalObject &Object : M.global_objects())
+      if (firstExports(Object) && !Object.hasGlobalUnnamedAddr() &&
+          (!isa<Function>(Object) || cast<Function>(Object).hasAddressTaken()))
+        import(Object, GlobalValue::AvailableExternallyLinkage);
+
+  const GlobalValue *Roots[] = {findSymbol(M, Kernel.Symbol),
+                                findSymbol(M, Kernel.ThunkSymbol)};
+  keepOnly(M, [&](const GlobalValue &V) { return is_contained(Roots, &V); });
+
+  erase_if(Shared, [](const auto &Entry) { return !Entry.first; });
+  if (Shared.empty())
+    return false;
+  if (Error E = checkCodeAddresses())
+    return E;
+  for (const auto &[Var, Symbol] : Shared)
+    if (Error E = adopt(*cast<GlobalVariable>(Var), Symbol))
+      return E;
+  return true;
+}
+
+Expected<bool> kjit::shareState(Module &M, const Signature &Kernel,
+                                const PrivateVariables &Statics,
+                                const StringMap<void *> &First) {
+  return Sharer(M, Statics, First).run(Kernel);
+}
