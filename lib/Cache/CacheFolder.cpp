@@ -54,6 +54,11 @@ private:
 
 } // namespace
 
+Descriptor::~Descriptor() {
+  if (*this)
+    ::close(Number);
+}
+
 std::error_code Descriptor::close() {
   if (*this && ::close(std::exchange(Number, -1)) != 0)
     return errnoAsErrorCode();
@@ -183,7 +188,7 @@ std::error_code CacheFolder::write(const std::string &Name, StringRef Bytes,
   if (!EC && renameat(*Folder, Temporary.c_str(), *Folder, Name.c_str()) != 0)
     EC = errnoAsErrorCode();
   if (EC)
-    remove(Temporary.c_str());
+    unlinkat(*Folder, Temporary.c_str(), 0);
   return EC;
 }
 

@@ -18,7 +18,7 @@ public:
   explicit Descriptor(int Number) : Number(Number) {}
   Descriptor(Descriptor &&Other) noexcept
       : Number(std::exchange(Other.Number, -1)) {}
-  ~Descriptor() { close(); }
+  ~Descriptor();
 
   explicit operator bool() const { return Number >= 0; }
   int operator*() const { return Number; }

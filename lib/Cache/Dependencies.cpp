@@ -94,17 +94,19 @@ struct Fact {
 
 class ListingIterator : public vfs::detail::DirIterImpl {
 public:
-  explicit ListingIterator(Listing All) : Entries(std::move(All)) {
-    ListingIterator::increment();
-  }
+  explicit ListingIterator(Listing All) : Entries(std::move(All)) { advance(); }
 
   std::error_code increment() override {
-    CurrentEntry =
-        Next < Entries.size() ? Entries[Next++] : vfs::directory_entry();
+    advance();
     return {};
   }
 
 private:
+  void advance() {
+    CurrentEntry =
+        Next < Entries.size() ? Entries[Next++] : vfs::directory_entry();
+  }
+
   Listing Entries;
   size_t Next = 0;
 };

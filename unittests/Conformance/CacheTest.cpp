@@ -264,6 +264,20 @@ TEST_F(CacheTest, AnotherCUDAToolkitIsNoticed) {
   Expect(12080);
 }
 
+TEST_F(CacheTest, AnotherLibdeviceIsNoticed) {
+  Options.lang = "cuda";
+  Options.arch = "sm_80";
+  Options.output = KJIT_OUTPUT_ASM;
+  const std::string Text = "__global__ void f(float *p) { *p = sinf(*p); }";
+  const Variable Home("CUDA_HOME", Dir.path());
+  if (contains(errorOf([&] { allThree(Text); }).what(), "was not found"))
+    GTEST_SKIP() << "there is no libdevice";
+  EXPECT_EQ(howOf(Jit.compile(Text, Options)), MemoryHit);
+  Dir.write("nvvm/libdevice/libdevice.10.bc", "no bitcode");
+  EXPECT_ERROR(Jit.compile(Text, Options), KJIT_ERROR_LINK, "cannot read",
+               Dir.path());
+}
+
 TEST_F(CacheTest, WhatHangsOnTheTimeIsNotKept) {
   Dir.write("k.h", "#define WHEN __TIME__\nstatic char when[] = WHEN;\n");
   for (const std::string &Text :
