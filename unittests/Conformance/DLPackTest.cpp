@@ -170,11 +170,13 @@ TEST_P(DLPackTest, ARefusedTensorStaysTheCallers) {
   Expect(Bad, "null shape", [](auto &, DLTensor &T) { T.Sizes = nullptr; });
   Expect(Bad, "negative", [&](auto &, DLTensor &) { Extents[0] = -2; });
   Expect(Bad, "larger", [&](auto &, DLTensor &) { Steps[0] = 1LL << 62; });
-  Expect(Bad, "byte_offset", [](auto &, DLTensor &T) { T.ByteOffset = -1; });
-  Expect(Bad, "null address", [](auto &, DLTensor &T) {
-    T.Data = nullptr;
-    T.ByteOffset = 64;
-  });
+  Expect(Bad, isOpenCL() ? "offset of 18446744073709551615" : "byte_offset",
+         [](auto &, DLTensor &T) { T.ByteOffset = -1; });
+  Expect(Bad, isOpenCL() ? "null cl_mem" : "null address",
+         [](auto &, DLTensor &T) {
+           T.Data = nullptr;
+           T.ByteOffset = 64;
+         });
   Expect(Bad, "code 10", [](auto &, DLTensor &T) { T.Code = 10; });
   Expect(Bad, "12 bits", [](auto &, DLTensor &T) { T.Bits = 12; });
   Expect(Bad, "0 lanes", [](auto &, DLTensor &T) { T.Lanes = 0; });
@@ -189,11 +191,12 @@ TEST_P(DLPackTest, ARefusedTensorStaysTheCallers) {
   EXPECT_EQ(Deletions, 0);
 }
 
-TEST_P(DLPackTest, OnlyAGPUNeedsASession) {
+TEST_P(DLPackTest, OnlyCUDANeedsASession) {
   auto M = tensor(2);
   kjit_array *Made = nullptr;
+  // A cl_mem knows its context.
   EXPECT_EQ(kjit_array_from_dlpack(nullptr, &M, &Made),
-            isCPU() ? KJIT_OK : KJIT_ERROR_USAGE);
+            isCPU() || isOpenCL() ? KJIT_OK : KJIT_ERROR_USAGE);
   kjit_array_release(Made);
 }
 
@@ -211,7 +214,9 @@ TEST_P(DLPackTest, ExportDescribesTheView) {
   EXPECT_EQ(T.DeviceId, 0);
   EXPECT_EQ(Shape(std::span(T.Sizes, T.Rank)), Shape(4, 3));
   EXPECT_EQ(Shape(std::span(T.Strides, T.Rank)), Shape(-1, 4));
-  EXPECT_EQ(owned(A.slice(0, 0, 0).toDLPack())->Tensor.Data, nullptr);
+  // Without its cl_mem, an empty array would lose its context.
+  EXPECT_EQ(owned(A.slice(0, 0, 0).toDLPack())->Tensor.Data,
+            isOpenCL() ? T.Data : nullptr);
   EXPECT_EQ(owned(A.index(0, 0).index(0, 0).toLegacyDLPack())->Tensor.Rank, 0);
 }
 

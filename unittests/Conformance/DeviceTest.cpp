@@ -14,7 +14,7 @@ using namespace kjit::test;
 namespace {
 
 constexpr const char *Saxpy = R"(
-KERNEL void saxpy(int n, float a, const GLOBAL float *x, GLOBAL float *y) {
+KERNEL void saxpy(int n, float a, GLOBAL const float *x, GLOBAL float *y) {
   for (int i = 0; i < n; ++i)
     y[i] += a * x[i];
 })";
@@ -119,7 +119,7 @@ TEST_P(TargetTest, SignatureIsReadFromTheSource) {
   const Kernel K = describe(Saxpy).kernel("saxpy");
   EXPECT_EQ(K.name(), "saxpy");
   EXPECT_EQ(K.signature(),
-            dialect().printed("void saxpy(int n, float a, const GLOBAL float "
+            dialect().printed("void saxpy(int n, float a, GLOBAL const float "
                               "*x, GLOBAL float *y)"));
   EXPECT_EQ(K.returnType().kind(), KJIT_TYPE_VOID);
 
@@ -128,7 +128,7 @@ TEST_P(TargetTest, SignatureIsReadFromTheSource) {
   EXPECT_EQ(P[0].name(), "n");
   EXPECT_EQ(P[0].type().kind(), KJIT_TYPE_INT);
   EXPECT_EQ(P[0].direction(), KJIT_DIRECTION_NONE);
-  EXPECT_EQ(P[2].type().name(), dialect().printed("const GLOBAL float *"));
+  EXPECT_EQ(P[2].type().name(), dialect().printed("GLOBAL const float *"));
   EXPECT_EQ(P[2].direction(), KJIT_DIRECTION_IN);
   EXPECT_EQ(P[3].direction(), KJIT_DIRECTION_INOUT);
 }
@@ -326,7 +326,7 @@ TEST_P(DeviceTest, ArraysHoldStructsVectorsAndRows) {
 
 TEST_P(DeviceTest, PointersTakeStringsNullAndUntypedMemory) {
   const Kernel K = compile(R"(
-    KERNEL void k(const GLOBAL char *text, const GLOBAL int *absent,
+    KERNEL void k(GLOBAL const char *text, GLOBAL const int *absent,
                   GLOBAL void *out) {
       int length = 0;
       while (text[length])
@@ -440,7 +440,7 @@ TEST_P(DeviceTest, RefusalShowsWhatWasGiven) {
   EXPECT_ERROR(run(K, 2.5, 1, Y, Y), KJIT_ERROR_ARGUMENT, "2.5");
   EXPECT_ERROR(
       run(K, 1, 1, std::vector<double>(1), Y), KJIT_ERROR_ARGUMENT,
-      dialect().printed("parameter 3 ('x') is 'const GLOBAL float *', but"),
+      dialect().printed("parameter 3 ('x') is 'GLOBAL const float *', but"),
       "double");
 }
 
@@ -539,15 +539,20 @@ TEST_P(DeviceTest, MultiplyAndAddFuseUnlessToldNotTo) {
 
 TEST_P(DeviceTest, FloatsFollowIEEEByDefault) {
   const std::string Math = isCPU() ? "#include <math.h>\n" : "";
+  // OpenCL's own default lets a quotient be 2.5 ulp off.
+  const Strings Flags = dialect().isOpenCL()
+                            ? Strings{"-cl-fp32-correctly-rounded-divide-sqrt"}
+                            : Strings{};
   const Kernel K = compile(Math + R"(
-    KERNEL void k(int n, const GLOBAL float *x, float nan, float tiny,
+    KERNEL void k(int n, GLOBAL const float *x, float nan, float tiny,
                   GLOBAL float *out) {
       for (int i = 0; i < n; ++i)
         out[0] += x[i];
       out[1] = isnan(nan) ? 1 : 0;
       out[2] = tiny / 4;
       out[3] = x[0] / 3;
-    })")
+    })",
+                           options(Flags))
                        .kernel("k");
   // Added in order, each 1 is lost against the first term.
   Floats X(1000, 1), Out(4);

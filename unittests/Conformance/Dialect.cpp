@@ -51,7 +51,7 @@ CompileOptions Dialect::options(Strings Flags) const {
 std::string Dialect::printed(std::string Text) const {
   constexpr std::string_view Mark = "GLOBAL ";
   for (size_t At = 0; (At = Text.find(Mark, At)) != std::string::npos;)
-    Text.replace(At, Mark.size(), isOpenCL() ? "__global " : "");
+    Text.replace(At, Mark.size(), isOpenCL() ? "global " : "");
   return Text;
 }
 

@@ -72,10 +72,12 @@ TEST_P(AllocationTest, AnOmittedArgumentMayGiveTheShape) {
 }
 
 TEST_P(AllocationTest, IsAlignedBeyondThePool) {
+  if (isOpenCL())
+    GTEST_SKIP() << "OpenCL does not tell where a buffer is";
   const Kernel K = kernel("out(p[1], *rest)", R"(
 struct __attribute__((aligned(4096))) Page { char c; };
 KERNEL void f(GLOBAL struct Page *p, GLOBAL long *rest) {
-  GLOBAL struct Page *volatile hidden = p;
+  struct Page *volatile hidden = p;
   *rest = (long)hidden % 4096;
 })");
   for (const Launch &How : {Launch(), Launch().deviceOutputs()})
@@ -123,7 +125,7 @@ TEST_P(AllocationTest, IsLaidOutByItsStrides) {
 
 TEST_P(AllocationTest, TakesTheStridesThatItSharesWithAnInput) {
   const Kernel K = kernel("in(a[n]) out(b[n]) strides(a: s) strides(b: s)", R"(
-KERNEL void f(int n, int s, const GLOBAL float *a, GLOBAL float *b) {
+KERNEL void f(int n, int s, GLOBAL const float *a, GLOBAL float *b) {
   for (int i = 0; i < n; ++i) b[i * s] = -a[i * s];
 })");
   EXPECT_THAT(

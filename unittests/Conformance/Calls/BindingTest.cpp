@@ -13,7 +13,7 @@ class BindingTest : public CallTest {
 protected:
   static Kernel saxpy() {
     return kernel("in(x[n]) inout(y[n])", R"(
-KERNEL void f(int n, float a, const GLOBAL float *x, GLOBAL float *y) {
+KERNEL void f(int n, float a, GLOBAL const float *x, GLOBAL float *y) {
   for (int i = 0; i < n; ++i)
     y[i] += a * x[i];
 })");
@@ -77,7 +77,7 @@ TEST_P(BindingTest, ABoundHostArrayIsKeptAliveAndReadEveryTime) {
 
 TEST_P(BindingTest, ABoundStringKeepsItsTerminator) {
   const Kernel K =
-      kernel("in(s[n])", "KERNEL void f(int n, const GLOBAL char *s) {}");
+      kernel("in(s[n])", "KERNEL void f(int n, GLOBAL const char *s) {}");
   EXPECT_EQ(K.bind("s"_a = std::string("abc")).explain().integer("n"), 4);
 }
 
@@ -87,7 +87,7 @@ TEST_P(BindingTest, BoundViewsAndValuesAreCopied) {
   } Value = {{1, 2, 3}};
   const Kernel Bound = kernel("in(a[2]) strides(a: s) out(*b)", R"(
 struct Wide { long parts[3]; };
-KERNEL void f(struct Wide w, const GLOBAL float *a, int s, GLOBAL float *b) {
+KERNEL void f(struct Wide w, GLOBAL const float *a, int s, GLOBAL float *b) {
   *b = w.parts[2] * 10 + a[s];
 })")
                            .bind(Value, View(X).reversed());
@@ -156,7 +156,7 @@ TEST_P(BindingTest, ParametersSayWhatIsKnown) {
   const Kernel K =
       kernel("in(a[n][_]) strides(a: s, 1) shape(b[n]) optional(w)", R"(
 KERNEL void f(int n, int s, float k, GLOBAL float *a, GLOBAL float *b,
-              GLOBAL float *c, const GLOBAL float *w) {
+              GLOBAL float *c, GLOBAL const float *w) {
   *c += *b = *a;
 })");
   EXPECT_EQ(K.param("n").flags(), KJIT_PARAM_INFERRED);
@@ -175,7 +175,7 @@ KERNEL void f(int n, int s, float k, GLOBAL float *a, GLOBAL float *b,
 
 TEST_P(BindingTest, ExplainsACallWithoutMakingIt) {
   const Kernel K = kernel("in(x[n + 1]) inout(y[n]) out(z[n])", R"(
-KERNEL void f(int n, float a, const GLOBAL float *x,
+KERNEL void f(int n, float a, GLOBAL const float *x,
               GLOBAL float *__restrict__ y, GLOBAL float *z) {
   *z = *y += a;
 })")

@@ -12,7 +12,7 @@ protected:
   /// It reports the integers that it gets.
   static Kernel reporter(const std::string &Contract) {
     return kernel(Contract + " out(seen[2])", R"(
-KERNEL void f(int n, long m, const GLOBAL float *a, const GLOBAL float *b,
+KERNEL void f(int n, long m, GLOBAL const float *a, GLOBAL const float *b,
               GLOBAL long *seen) {
   seen[0] = n;
   seen[1] = m;
@@ -107,7 +107,7 @@ TEST_P(InferenceTest, ArithmeticDoesNotOverflowUnnoticed) {
                  "overflows");
   EXPECT_REFUSED(
       kernel("in(a[n])",
-             "KERNEL void f(unsigned long n, const GLOBAL float *a) {}")(
+             "KERNEL void f(unsigned long n, GLOBAL const float *a) {}")(
           UINT64_MAX, Empty),
       "overflows");
 }
@@ -154,7 +154,7 @@ TEST_P(InferenceTest, AStrideThatIsNeverUsedDoesNotCount) {
 TEST_P(InferenceTest, ANewNameIsSolvedOrGiven) {
   const Kernel K =
       kernel("in(a[rows * 2]) out(b[rows])",
-             "KERNEL void f(const GLOBAL float *a, GLOBAL float *b) {}");
+             "KERNEL void f(GLOBAL const float *a, GLOBAL float *b) {}");
   EXPECT_EQ(K.run(Data)["b"].size(), 32u);
   EXPECT_REFUSED(K.run("a"_a = Data, "rows"_a = 3), "rows = 3 is given");
   EXPECT_REFUSED(K.run(nullptr), "needs a value for 'rows'");
@@ -179,8 +179,8 @@ TEST_P(InferenceTest, FillsShapesAndStrides) {
   const Kernel K = kernel("shape_of(a: dims) strides_of(a: steps) "
                           "in(dims[rank]) out(seen[2 * rank])",
                           R"(
-KERNEL void f(const GLOBAL float *a, int rank, const GLOBAL int *dims,
-              const GLOBAL long *steps, GLOBAL long *seen) {
+KERNEL void f(GLOBAL const float *a, int rank, GLOBAL const int *dims,
+              GLOBAL const long *steps, GLOBAL long *seen) {
   for (int i = 0; i < rank; ++i) {
     seen[i] = dims[i];
     seen[rank + i] = steps[i];
@@ -197,8 +197,8 @@ KERNEL void f(const GLOBAL float *a, int rank, const GLOBAL int *dims,
 
 TEST_P(InferenceTest, WhatIsFilledIsCheckedToo) {
   const Kernel K = kernel("in(y[p[0]]) shape_of(x: p)",
-                          "KERNEL void f(const GLOBAL float *y, const GLOBAL "
-                          "float *x, const GLOBAL long *p) {}");
+                          "KERNEL void f(GLOBAL const float *y, GLOBAL const "
+                          "float *x, GLOBAL const long *p) {}");
   K(Data, Data);
   EXPECT_REFUSED(K(Floats(2), Data),
                  "'y' has 2 elements, so p[0] = 2, but 'x' has 64");
@@ -213,7 +213,7 @@ TEST_P(InferenceTest, ASingleColumnKeepsItsLeadingDimension) {
 TEST_P(InferenceTest, SolvesAnIntegerThatIsPassedByReference) {
   dialect().needs("references");
   const Kernel K = kernel("in(a[n[0]]) out(seen[1])",
-                          "KERNEL void f(const int &n, const GLOBAL float *a, "
+                          "KERNEL void f(const int &n, GLOBAL const float *a, "
                           "GLOBAL long *seen) { *seen = n; }");
   EXPECT_THAT(seen(K, "a"_a = Data), ElementsAre(64));
   EXPECT_REFUSED(K.run(3, Data), "n[0] = 3 is given");

@@ -13,7 +13,7 @@ class LayoutTest : public CallTest {
 protected:
   static Kernel denseCopy() {
     return kernel("in(a[n][m]) out(b[n][m])", R"(
-KERNEL void f(int n, int m, const GLOBAL float *a, GLOBAL float *b) {
+KERNEL void f(int n, int m, GLOBAL const float *a, GLOBAL float *b) {
   for (int i = 0; i < n * m; ++i)
     b[i] = a[i];
 })");
@@ -22,7 +22,7 @@ KERNEL void f(int n, int m, const GLOBAL float *a, GLOBAL float *b) {
   static Kernel stridedAdd(const std::string &Qualifier = "") {
     return kernel(
         "in(a[n][m]) inout(b[n][m]) strides(a: a0, a1) strides(b: b0, b1)",
-        "KERNEL void f(int n, int m, const GLOBAL float *a, long a0, long a1, "
+        "KERNEL void f(int n, int m, GLOBAL const float *a, long a0, long a1, "
         "GLOBAL float *" +
             Qualifier + R"( b, long b0, long b1) {
   for (int i = 0; i < n; ++i)
@@ -42,7 +42,7 @@ TEST_P(LayoutTest, AViewNeedsAStridesClause) {
         View<float>(Data.data(), {4, 6}, {0, 1})})
     EXPECT_REFUSED(K.run("a"_a = V), "('a')", "not contiguous");
   EXPECT_REFUSED(
-      kernel("", "KERNEL void f(const GLOBAL float *a) {}")(Matrix.transpose()),
+      kernel("", "KERNEL void f(GLOBAL const float *a) {}")(Matrix.transpose()),
       "not contiguous");
   EXPECT_EQ(floatsOf(K.run("a"_a = Matrix.slice(0, 1, 2))["b"]), iota(6, 6));
 }
@@ -96,7 +96,7 @@ TEST_P(LayoutTest, ExtentsOfZeroAndOneAllowAnyStrides) {
 
 TEST_P(LayoutTest, OneDimensionTakesAnyContiguousArray) {
   const Kernel K =
-      kernel("in(a[n]) out(*count)", "KERNEL void f(int n, const GLOBAL float "
+      kernel("in(a[n]) out(*count)", "KERNEL void f(int n, GLOBAL const float "
                                      "*a, GLOBAL int *count) { *count = n; }");
   auto Count = [&](const auto &A) {
     return K.run("a"_a = A)["count"].template toVector<int>()[0];
@@ -145,7 +145,7 @@ TEST_P(LayoutTest, ChecksTypeAndWritability) {
 }
 
 TEST_P(LayoutTest, ChecksDeviceAndAlignment) {
-  const Kernel K = kernel("", "KERNEL void f(const GLOBAL float *x) {}");
+  const Kernel K = kernel("", "KERNEL void f(GLOBAL const float *x) {}");
   EXPECT_REFUSED(K(View(Data).onDevice()),
                  isCPU() ? "on a GPU" : "not memory of " + deviceName());
   const Array Bytes = Array::zeros<char>({16}, On);
@@ -157,7 +157,7 @@ TEST_P(LayoutTest, ChecksDeviceAndAlignment) {
 
 TEST_P(LayoutTest, ScalarsStandForVectorsAndRowsForTheirElements) {
   const Kernel Vectors = kernel("in(a[n]) out(b[n])", R"(
-KERNEL void f(int n, const GLOBAL Float4 *a, GLOBAL float *b) {
+KERNEL void f(int n, GLOBAL const Float4 *a, GLOBAL float *b) {
   for (int i = 0; i < n; ++i) b[i] = a[i].w;
 })");
   EXPECT_THAT(floatsOf(Vectors.run("a"_a = View(Data, {6, 4}))["b"]),
@@ -166,7 +166,7 @@ KERNEL void f(int n, const GLOBAL Float4 *a, GLOBAL float *b) {
   EXPECT_REFUSED(Vectors.run("a"_a = Matrix), "do not make up a whole");
 
   const Kernel Rows = kernel("in(a[n][3]) out(*b)",
-                             "KERNEL void f(int n, const GLOBAL float (*a)[3], "
+                             "KERNEL void f(int n, GLOBAL const float (*a)[3], "
                              "GLOBAL float *b) { *b = a[n - 1][2]; }");
   std::vector<std::array<float, 3>> Points = {{1, 2, 3}, {4, 5, 6}};
   EXPECT_THAT(floatsOf(Rows.run("a"_a = Points)["b"]), ElementsAre(6));
@@ -175,14 +175,14 @@ KERNEL void f(int n, const GLOBAL Float4 *a, GLOBAL float *b) {
 
 TEST_P(LayoutTest, VoidTakesAnyArray) {
   const Kernel K =
-      kernel("in(p[n]) out(*count)", "KERNEL void f(int n, const GLOBAL void "
+      kernel("in(p[n]) out(*count)", "KERNEL void f(int n, GLOBAL const void "
                                      "*p, GLOBAL int *count) { *count = n; }");
   EXPECT_THAT(K.run("p"_a = Longs(5))["count"].toVector<int>(), ElementsAre(5));
   EXPECT_THAT(K.run("p"_a = Matrix)["count"].toVector<int>(), ElementsAre(24));
 }
 
 TEST_P(LayoutTest, NullNeedsAnEmptyShapeOrOptional) {
-  const std::string Source = "KERNEL void f(int n, const GLOBAL float *w, "
+  const std::string Source = "KERNEL void f(int n, GLOBAL const float *w, "
                              "GLOBAL int *is) { *is = !w; }";
   const Kernel Needed = kernel("in(w[n]) out(*is)", Source);
   EXPECT_REFUSED(Needed.run(3, nullptr), "null pointer", "optional(w)");
@@ -204,8 +204,8 @@ TEST_P(LayoutTest, RestrictRefusesSharedElements) {
   stridedAdd()("a"_a = Even, "b"_a = Even);
 
   const Kernel Plain = kernel("", R"(
-KERNEL void f(const GLOBAL float *__restrict__ a,
-              const GLOBAL float *__restrict__ b, GLOBAL float *c) {
+KERNEL void f(GLOBAL const float *__restrict__ a,
+              GLOBAL const float *__restrict__ b, GLOBAL float *c) {
   *c = *a + *b;
 })");
   Floats Sum(1);
@@ -218,7 +218,7 @@ KERNEL void f(const GLOBAL float *__restrict__ a,
 
 TEST_P(LayoutTest, RestrictSeesBarePointersThroughTheContract) {
   const Kernel K =
-      kernel("in(a[n]) out(b[n])", "KERNEL void f(int n, const GLOBAL float "
+      kernel("in(a[n]) out(b[n])", "KERNEL void f(int n, GLOBAL const float "
                                    "*a, GLOBAL float *__restrict__ b) {}");
   const Array Memory = Array::zeros<float>({8}, On);
   float *First = Memory.data<float>();
@@ -249,7 +249,7 @@ TEST_P(LayoutTest, MoreThanTwoBillionElements) {
   const std::span Bytes(static_cast<char *>(Memory), Count);
   Bytes.back() = 42;
   const std::string Rest =
-      " n, const GLOBAL char *x, GLOBAL int *last) { *last = x[n - 1]; }";
+      " n, GLOBAL const char *x, GLOBAL int *last) { *last = x[n - 1]; }";
   EXPECT_THAT(kernel("in(x[n]) out(*last)", "KERNEL void f(long" + Rest)
                   .run("x"_a = Bytes)["last"]
                   .toVector<int>(),

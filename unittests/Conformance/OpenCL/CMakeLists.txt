@@ -6,8 +6,19 @@ endif()
 
 kjit_add_test(OpenCLConformanceTests
   ../Harness.cpp
+  BufferTest.cpp
+  BuildTest.cpp
+  ContextTest.cpp
+  GeometryTest.cpp
+  ImageTest.cpp
   LanguageTest.cpp
+  LifetimeTest.cpp
+  LocalMemoryTest.cpp
+  OffsetTest.cpp
   OpenCLHarness.cpp
+  ParameterTest.cpp
+  ProcessTest.cpp
+  QueueTest.cpp
   QuickPathTest.cpp
   WrapperTest.cpp
   USES kjit::kjit OpenCL::OpenCL)
