@@ -92,6 +92,11 @@ const kjit_global *kjit_module_global(const kjit_module *Module, size_t Index) {
 kjit_status kjit_module_find_global(const kjit_module *Module, const char *Name,
                                     const kjit_global **Out) {
   KJIT_REQUIRE(Module, Name, Out);
+  if (StringRef(Module->Device).starts_with("opencl"))
+    return report(fail(KJIT_ERROR_USAGE,
+                       "cannot reach '{0}': OpenCL keeps a program's variables "
+                       "from the host\nnote: pass it as a parameter",
+                       Name));
   Expected<size_t> Index = Module->API.findVariable(Name);
   if (!Index)
     return report(Index.takeError());
