@@ -155,11 +155,12 @@ static Error addCompilerFlags(const Flags &Given, BuildFlags &Out,
 
   // A device has no way to make an exception for one warning.
   auto Excuses = [](StringRef Word) { return Word.starts_with("-Wno-"); };
-  if (Args.hasArg(OPT_w))
-    Out.ForDevice.emplace_back("-w");
-  else if (is_contained(Given.Compiler, "-Werror") &&
-           none_of(Given.Compiler, Excuses))
-    Out.ForDevice.emplace_back("-Werror");
+  const bool IsStrict = !Args.hasArg(OPT_w) &&
+                        is_contained(Given.Compiler, "-Werror") &&
+                        none_of(Given.Compiler, Excuses);
+  // Nobody reads the log of a build that succeeds, and PoCL and NVIDIA print
+  // their count of warnings on the host's standard error.
+  Out.ForDevice.emplace_back(IsStrict ? "-Werror" : "-w");
   return Error::success();
 }
 
