@@ -157,6 +157,11 @@ public:
   /// Takes memory from the pool, aligned to Alignment and never null, for the
   /// work that is put on \p Q from now on. That use is noted.
   virtual llvm::Expected<Ref<Buffer>> allocate(size_t Bytes, Queue &Q) = 0;
+  /// The same, for a kernel that may stray from it. Where that would damage the
+  /// host's heap, the memory lies between regions that fault.
+  virtual llvm::Expected<Ref<Buffer>> allocateApart(size_t Bytes, Queue &Q) {
+    return allocate(Bytes, Q);
+  }
   /// Another's memory. \p Release, which may be empty, runs when it is done.
   virtual Ref<Buffer> borrow(void *Address,
                              llvm::unique_function<void()> Release) = 0;

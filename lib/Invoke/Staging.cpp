@@ -101,10 +101,10 @@ Error Staging::allocate(Queue &Q) {
     for (const Mirror *M : R.Members)
       Align = std::max<size_t>(Align, M->Of->pointer().Element->Align);
     size_t Skip = IsNested ? Begin % Align : 0;
-    if (Error E = Q.context()
-                      .allocate(paddingFor(Align) + alignTo(Margin, Align) +
-                                    Skip + R.bytes() + Margin,
-                                Q)
+    size_t Bytes =
+        paddingFor(Align) + alignTo(Margin, Align) + Skip + R.bytes() + Margin;
+    if (Error E = (Margin ? Q.context().allocateApart(Bytes, Q)
+                          : Q.context().allocate(Bytes, Q))
                       .moveInto(R.Memory))
       return E;
     char *Start = alignUp(R.Memory->data(), Align) + alignTo(Margin, Align);

@@ -124,7 +124,7 @@ TEST_F(KjitRunOnOpenCL, PassesFlagsAndWarnsOnce) {
     })");
   EXPECT_EQ(Got.Out, "y = [16, 110, 1]\n");
   EXPECT_TRUE(failed(Got, 0, "<stdin>:3:9: warning"));
-  EXPECT_EQ(StringRef(Got.Err).count("warning:"), 1u) << Got.Err;
+  EXPECT_EQ(StringRef(Got.Err).count("warning"), 1u) << Got.Err;
 
   EXPECT_TRUE(failed(run("- --lang opencl", "kernel void f() {\n x; }"), 3,
                      "<stdin>:2:2: error"));
@@ -237,6 +237,12 @@ TEST_F(KjitRunOnOpenCL, ReportsStrayWrites) {
   EXPECT_TRUE(stops("k.cl --size 1 --args -1 zeros:4", "'y'"));
   // On a CPU, all the driver's threads fault at once.
   EXPECT_TRUE(stops("k.cl --grid 64 --block 1 --args 0x100000000000 [0]", ""));
+}
+
+TEST_F(KjitRunOnOpenCL, ReportsLongOverruns) {
+  write("k.cl", "kernel void put(global int *y) { y[get_global_id(0)] = -1; }");
+  for (std::string Size : {"20000", "100000000"})
+    EXPECT_TRUE(stops("k.cl --args [0] --size " + Size, "")) << Size;
 }
 
 TEST_F(KjitRunOnOpenCL, DivisionByZeroIsNoFault) {

@@ -80,10 +80,12 @@ enum class Query : uint32_t {
   EventEnd = 0x1283
 };
 
-inline constexpr uint64_t GPUDevices = 1 << 2, AllDevices = 0xFFFFFFFF;
+inline constexpr uint64_t CPUDevices = 1 << 1, GPUDevices = 1 << 2,
+                          AllDevices = 0xFFFFFFFF;
 inline constexpr intptr_t PlatformProperty = 0x1084;
 inline constexpr uint64_t OutOfOrderQueue = 1, ProfilingQueue = 2;
 inline constexpr uint64_t ReadWriteMem = 1, WriteOnlyMem = 2, ReadOnlyMem = 4;
+inline constexpr uint64_t UseHostMem = 1 << 3;
 inline constexpr uint32_t BufferType = 0x10F0, BufferRegion = 0x1220;
 /// An event's state. It is above this until then, and below after a failure.
 inline constexpr int32_t Complete = 0;

@@ -7,6 +7,8 @@
 #include "Backend/OpenCL/OpenCLQueue.h"
 #include "Support/Error.h"
 
+#include <sys/mman.h>
+
 using namespace kjit;
 using namespace kjit::opencl;
 using namespace llvm;
@@ -138,6 +140,55 @@ Expected<void *> Context::allocateBlock(size_t Bytes) {
 }
 
 void Context::freeBlock(void *Block) { dropBuffer(Block); }
+
+namespace {
+/// Pages of the host between two wide regions that fault.
+class IsolatedPages {
+public:
+  explicit IsolatedPages(size_t Bytes)
+      : Total(Gap + Bytes + Gap),
+        Base(mmap(nullptr, Total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+                  0)) {
+    if (Base != MAP_FAILED && mprotect(static_cast<char *>(Base) + Gap, Bytes,
+                                       PROT_READ | PROT_WRITE) == 0)
+      Data = static_cast<char *>(Base) + Gap;
+  }
+  IsolatedPages(const IsolatedPages &) = delete;
+  ~IsolatedPages() {
+    if (Base != MAP_FAILED)
+      munmap(Base, Total);
+  }
+
+  /// Null if the system has refused.
+  void *data() const { return Data; }
+
+private:
+  static constexpr size_t Gap = size_t(1) << 32;
+  size_t Total;
+  void *Base;
+  void *Data = nullptr;
+};
+} // namespace
+
+/// A CPU's buffers come from the heap, next to the platform's own locks and
+/// queues: an overrun there hangs the process as often as it ends it.
+Expected<Ref<Buffer>> Context::allocateApart(size_t Bytes, Queue &Q) {
+  if (!Facts.IsCPU || Bytes > Facts.GlobalBytes)
+    return allocate(Bytes, Q);
+  auto Pages = std::make_unique<IsolatedPages>(Bytes);
+  Owned<CLMem> New(Pages->data()
+                       ? CL.clCreateBuffer(handle(), ReadWriteMem | UseHostMem,
+                                           Bytes, Pages->data(), nullptr)
+                       : nullptr);
+  auto Unmap = [](CLMem, void *Held) {
+    delete static_cast<IsolatedPages *>(Held);
+  };
+  if (!New.get() || CL.clSetMemObjectDestructorCallback(
+                        New.get(), Unmap, Pages.get()) != Status::Success)
+    return allocate(Bytes, Q);
+  std::ignore = Pages.release();
+  return borrowBuffer(New.get(), nullptr);
+}
 
 bool Context::isReachable(const void *Address) {
   Location At = locate(Address, handle());

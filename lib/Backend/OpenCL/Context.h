@@ -29,6 +29,7 @@ public:
   /// on it is done.
   llvm::Expected<Ref<Buffer>> borrowBuffer(CLMem Given, Action Release);
 
+  llvm::Expected<Ref<Buffer>> allocateApart(size_t Bytes, Queue &Q) override;
   bool isReachable(const void *Address) override;
   llvm::Expected<Ref<Buffer>> rebase(void *Address) override;
   Queue &defaultQueue() override { return *Default; }

@@ -120,6 +120,7 @@ static Expected<std::unique_ptr<std::vector<DeviceFacts>>> discover() {
            formatv("opencl:{0}:{1}", P, D),
            askText(Get, Query::DeviceName, Handle),
            bool(ask<uint64_t>(Get, Query::DeviceType, Handle) & GPUDevices),
+           bool(ask<uint64_t>(Get, Query::DeviceType, Handle) & CPUDevices),
            versionOf(Handle), profileOf(Handle),
            ask<uint64_t>(Get, Query::DeviceGlobalBytes, Handle),
            limitsOf(Handle)});

@@ -21,6 +21,7 @@ struct DeviceFacts {
   std::string Name;
   std::string Description;
   bool IsGPU;
+  bool IsCPU;
   /// As 300 for OpenCL 3.0.
   unsigned Version;
   OpenCLProfile Profile;
