@@ -37,7 +37,7 @@ typedef kjit_array *kjit_allocator(void *state, const kjit_allocation *request);
 #define KJIT_LAUNCH_WAIT 1u
 /**
  * Put margins around a GPU's copies of host arrays, and fail if the kernel
- * writes to one.
+ * writes to one. On an OpenCL CPU, an access far beyond them is a SIGSEGV.
  */
 #define KJIT_LAUNCH_GUARD 2u
 /** Allocate outputs on the host, or on the kernel's device. */

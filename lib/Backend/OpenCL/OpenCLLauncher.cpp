@@ -224,5 +224,16 @@ opencl::makeLauncher(Build &From, const Signature &Kernel) {
                 "the compiler of '{0}' gives '{1}' {2} parameters, and kjit "
                 "read it as {3}",
                 From.Facts.Name, Kernel.Symbol, NumArgs, Kernel.Text);
+  // PoCL builds such a kernel, and aborts when it is launched. A GPU's compiler
+  // refuses it by itself, and may count some bytes of its own here.
+  auto OwnBytes =
+      ask<uint64_t>(CL.clGetKernelWorkGroupInfo, Query::KernelLocalBytes,
+                    Handle->get(), From.Device);
+  if (OwnBytes > From.Facts.Limits.MaxSharedBytes && !From.Facts.IsGPU)
+    return fail(
+        KJIT_ERROR_COMPILE,
+        "'{0}' has {1} bytes of local memory, and the limit of '{2}' is {3}",
+        Kernel.Symbol, OwnBytes, From.Facts.Name,
+        From.Facts.Limits.MaxSharedBytes);
   return std::make_unique<OpenCLLauncher>(From, Kernel, std::move(*Handle));
 }

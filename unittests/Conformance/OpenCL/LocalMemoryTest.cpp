@@ -134,4 +134,11 @@ TEST(LocalMemoryTest, AKernelsOwnArraysCountTowardsTheLimit) {
   }
 }
 
+TEST(LocalMemoryTest, OwnArraysOverTheLimitAreRefused) {
+  openCL();
+  EXPECT_ERROR(load(cat("kernel void f(global int *o) { local int a[", limit(),
+                        "]; a[o[0]] = 1; o[1] = a[o[1]]; }")),
+               KJIT_ERROR_COMPILE, "'f'");
+}
+
 } // namespace
