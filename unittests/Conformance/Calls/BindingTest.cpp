@@ -189,7 +189,8 @@ KERNEL void f(int n, float a, GLOBAL const float *x,
                            "'y' has 2 elements, which is n", "'y' is restrict",
                            "allocate 'z' on the host: 8 bytes"})
     EXPECT_TRUE(contains(P.text(), Line));
-  EXPECT_EQ(P.geometry().grid.rank, isCPU() ? 0u : 3u);
+  // An OpenCL kernel can tell how many axes it was given.
+  EXPECT_EQ(P.geometry().grid.rank, isCPU() ? 0u : isOpenCL() ? 1u : 3u);
   EXPECT_REFUSED(K.explain("x"_a = X, "y"_a = Y), "so n = 1");
   if (isCPU())
     return;
