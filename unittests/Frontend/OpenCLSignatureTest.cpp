@@ -211,28 +211,29 @@ TEST(OpenCLDialect, PrintsOptimisedIR) {
 
 TEST(OpenCLFlags, OptionsHoldWhatADeviceTakes) {
   const std::pair<std::vector<std::string>, const char *> Cases[] = {
-      {{}, "-cl-std=CL1.2"},
+      {{}, "-cl-std=CL1.2 -w"},
       {{"-DA=1", "-I", "my dir", "-O2", "-g", "-Wall", "-fPIC"},
-       "-cl-std=CL1.2"},
-      {{"-std=cl3.0"}, "-cl-std=CL3.0"},
-      {{"-cl-std=CL1.1", "-cl-std=CL2.0"}, "-cl-std=CL2.0"},
-      {{"-O0"}, "-cl-std=CL1.2 -cl-opt-disable"},
-      {{"-O0", "-O1"}, "-cl-std=CL1.2"},
+       "-cl-std=CL1.2 -w"},
+      {{"-std=cl3.0"}, "-cl-std=CL3.0 -w"},
+      {{"-cl-std=CL1.1", "-cl-std=CL2.0"}, "-cl-std=CL2.0 -w"},
+      {{"-O0"}, "-cl-std=CL1.2 -w -cl-opt-disable"},
+      {{"-O0", "-O1"}, "-cl-std=CL1.2 -w"},
       {{"-Ofast", "-cl-fast-relaxed-math"},
-       "-cl-std=CL1.2 -cl-fast-relaxed-math"},
-      {{"-ffast-math", "-fno-fast-math"}, "-cl-std=CL1.2"},
+       "-cl-std=CL1.2 -w -cl-fast-relaxed-math"},
+      {{"-ffast-math", "-fno-fast-math"}, "-cl-std=CL1.2 -w"},
       {{"-fno-signed-zeros", "-ffinite-math-only"},
-       "-cl-std=CL1.2 -cl-no-signed-zeros -cl-finite-math-only"},
+       "-cl-std=CL1.2 -w -cl-no-signed-zeros -cl-finite-math-only"},
       {{"-cl-mad-enable", "-cl-denorms-are-zero", "-cl-strict-aliasing"},
-       "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero"},
-      {{"-cl-uniform-work-group-size", "-cl-no-subgroup-ifp"}, "-cl-std=CL1.2"},
+       "-cl-std=CL1.2 -w -cl-mad-enable -cl-denorms-are-zero"},
+      {{"-cl-uniform-work-group-size", "-cl-no-subgroup-ifp"},
+       "-cl-std=CL1.2 -w"},
       {{"-std=CL2.0", "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp"},
-       "-cl-std=CL2.0 -cl-uniform-work-group-size -cl-no-subgroup-ifp"},
+       "-cl-std=CL2.0 -w -cl-uniform-work-group-size -cl-no-subgroup-ifp"},
       {{"-cl-nv-maxrregcount=32", "-cl-intel-no-prera-scheduling"},
-       "-cl-std=CL1.2 -cl-nv-maxrregcount=32 -cl-intel-no-prera-scheduling"},
+       "-cl-std=CL1.2 -w -cl-nv-maxrregcount=32 -cl-intel-no-prera-scheduling"},
       {{"-w"}, "-cl-std=CL1.2 -w"},
       {{"-Werror"}, "-cl-std=CL1.2 -Werror"},
-      {{"-Werror", "-Wno-unused-value"}, "-cl-std=CL1.2"}};
+      {{"-Werror", "-Wno-unused-value"}, "-cl-std=CL1.2 -w"}};
   for (const auto &[Words, Options] : Cases)
     EXPECT_EQ((OpenCLCompile{{""}, Words}.run().Program.Options), Options);
   EXPECT_EQ((OpenCLCompile{{""}, {"-ffast-math"}}.valueOfMacro(
