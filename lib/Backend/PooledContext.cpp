@@ -121,7 +121,10 @@ Expected<void *> PooledContext::allocateOrTrim(size_t Bytes) {
 }
 
 void PooledContext::recycle(MemoryPool::Block Unused) {
-  Pool.put(std::move(Unused));
+  if (mayReuse(Unused.Handle))
+    Pool.put(std::move(Unused));
+  else
+    freeBlock(Unused.Handle);
   if (isHost() && Pool.isOverCap())
     freeIfDone(Pool.takeExcess());
   sweep(Waiting, BriefSweep);

@@ -70,6 +70,8 @@ private:
   virtual llvm::Expected<void *> allocateBlock(size_t Bytes) = 0;
   /// On a GPU, this may wait for all the work of the device.
   virtual void freeBlock(void *Handle) = 0;
+  /// If not, the block is freed when it is dropped, whatever work there is.
+  virtual bool mayReuse(void *) { return true; }
 
   llvm::Expected<void *> allocateOrTrim(size_t Bytes);
   llvm::Error runDeferred();

@@ -67,7 +67,10 @@ Expected<BufferPart> kjit::openCLBufferOf(const Array &A) {
                 On.name());
   if (void *Handle = A.buffer().handle())
     return BufferPart{Handle, size_t(A.offsetInBuffer(1))};
-  Location At = locate(A.asArg().value.pointer, asOpenCL(On)->handle());
+  const void *Address = A.asArg().value.pointer;
+  Location At = locate(Address, asOpenCL(On)->handle());
+  if (At.Buffer)
+    markShared(Address);
   return BufferPart{At.Buffer, At.Offset};
 }
 

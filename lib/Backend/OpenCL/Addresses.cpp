@@ -25,6 +25,7 @@ struct Slot {
   size_t Bytes = 0;
   uint64_t Serial = 0;
   size_t Holds = 0;
+  std::atomic<bool> IsShared = false;
 };
 
 struct Table {
@@ -82,6 +83,7 @@ Expected<void *> opencl::holdBuffer(Owned<CLMem> Buffer, CLContext In,
     S.Buffer = std::move(Buffer);
     S.Bytes = Bytes;
     S.Serial = ++T.LastSerial;
+    S.IsShared = false;
     S.In = In;
   }
   ++S.Holds;
@@ -109,6 +111,14 @@ Location opencl::locate(const void *Address, CLContext In) {
   if (!S || S->In != In || Offset > S->Bytes)
     return {};
   return {S->Buffer.get(), Offset, S->Bytes, S->Serial};
+}
+
+void opencl::markShared(const void *Address) {
+  slotAt(indexOf(Address))->IsShared = true;
+}
+
+bool opencl::isShared(const void *Address) {
+  return slotAt(indexOf(Address))->IsShared;
 }
 
 CLContext opencl::contextOfAddress(const void *Address) {

@@ -35,6 +35,11 @@ struct Location {
 /// end. It takes no lock.
 Location locate(const void *Address, CLContext In);
 
+/// Notes that the caller has been given the handle of the buffer that has
+/// \p Address, and so may have retained it.
+void markShared(const void *Address);
+bool isShared(const void *Address);
+
 /// Null if no buffer has \p Address.
 CLContext contextOfAddress(const void *Address);
 

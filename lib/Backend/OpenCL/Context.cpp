@@ -190,6 +190,8 @@ Expected<Ref<Buffer>> Context::allocateApart(size_t Bytes, Queue &Q) {
   return borrowBuffer(New.get(), nullptr);
 }
 
+bool Context::mayReuse(void *Block) { return !isShared(Block); }
+
 bool Context::isReachable(const void *Address) {
   Location At = locate(Address, handle());
   return At.Offset < At.BufferBytes;

@@ -53,6 +53,7 @@ private:
 
   llvm::Expected<void *> allocateBlock(size_t Bytes) override;
   void freeBlock(void *Block) override;
+  bool mayReuse(void *Block) override;
   /// \p Part is \p Whole, or lies \p Offset bytes into it.
   llvm::Expected<Ref<Buffer>> hold(CLMem Whole, CLMem Part, size_t Offset,
                                    Action Release);
