@@ -187,7 +187,7 @@ static Error bindLoan(Call &C, const Place &P, const kjit_arg &Loan) {
     std::memset(P.Slot, 0, sizeof(void *));
     return Error::success();
   }
-  if (Error E = addArray(C, P, {&C.Lent->memoryOf(Loan), /*IsBound=*/false}))
+  if (Error E = addArray(C, P, {C.Lent->memoryOf(Loan), /*IsBound=*/false}))
     return E;
   C.Arrays.back().IsLent = true;
   return Error::success();

@@ -31,7 +31,9 @@ static void *handleOf(const Type &Param, const kjit_arg &Arg) {
 
 static DeviceContext *deviceOfHandle(Call &C, const Type &Param,
                                      const kjit_arg &Arg) {
-  void *Handle = handleOf(Param, Arg);
+  const kjit_arg *Given =
+      Arg.kind == KJIT_ARG_LOAN && C.Lent ? C.Lent->memoryOf(Arg) : &Arg;
+  void *Handle = Given ? handleOf(Param, *Given) : nullptr;
   if (!Handle)
     return nullptr;
   C.OpenedDevice = C.K.Entry.Portable->deviceOf(Param, Handle);

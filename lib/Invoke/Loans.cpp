@@ -82,6 +82,8 @@ void Leases::collect(const kjit_arg &Arg, const Type &T,
 }
 
 const Leases::Entry *Leases::find(const kjit_arg &Loan) const {
+  if (errorToBool(validate(Loan)))
+    return nullptr;
   const kjit_loan &Wanted = *loanOf(Loan);
   const Entry *Found = find_if(Entries, [&](const Entry &E) {
     return E.Loan->object == Wanted.object && E.Loan->acquire == Wanted.acquire;
@@ -89,8 +91,9 @@ const Leases::Entry *Leases::find(const kjit_arg &Loan) const {
   return Found == Entries.end() ? nullptr : Found;
 }
 
-const kjit_arg &Leases::memoryOf(const kjit_arg &Loan) const {
-  return find(Loan)->Lease.memory;
+const kjit_arg *Leases::memoryOf(const kjit_arg &Loan) const {
+  const Entry *Found = find(Loan);
+  return Found ? &Found->Lease.memory : nullptr;
 }
 
 static bool isOnHost(const kjit_lease &Lease) {
@@ -106,7 +109,7 @@ static Queue *queueOf(const kjit_lease &Lease) {
 }
 
 DeviceContext *Leases::deviceOf(const kjit_arg &Loan) const {
-  const Entry *Found = errorToBool(validate(Loan)) ? nullptr : find(Loan);
+  const Entry *Found = find(Loan);
   Queue *Own =
       Found && !isOnHost(Found->Lease) ? queueOf(Found->Lease) : nullptr;
   return Own ? &Own->context() : nullptr;

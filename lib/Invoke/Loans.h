@@ -30,7 +30,8 @@ public:
   llvm::Error release();
 
   // \p Loan is one of the call's arguments.
-  const kjit_arg &memoryOf(const kjit_arg &Loan) const;
+  /// Null if it has not been acquired, since binding will refuse it.
+  const kjit_arg *memoryOf(const kjit_arg &Loan) const;
   /// Null if its memory is on the host, or it does not say.
   DeviceContext *deviceOf(const kjit_arg &Loan) const;
 

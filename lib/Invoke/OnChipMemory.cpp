@@ -11,7 +11,7 @@ using namespace kjit;
 using namespace llvm;
 
 size_t kjit::localBytes(const Operand &O, uint64_t Count) {
-  uint64_t Size = O.Ty->Element->stripArrays().Size;
+  uint64_t Size = O.Ty->Element->Size;
   return SaturatingMultiply<uint64_t>(std::max<uint64_t>(Count, 1),
                                       std::max<uint64_t>(Size, 1));
 }

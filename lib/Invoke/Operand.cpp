@@ -144,8 +144,9 @@ void RulesBuilder::setShape(Operand &O, ArrayRef<Formula> Extents) {
 void RulesBuilder::apply(const ArrayClauses &Clauses) {
   Operand &O = Operands[number(Clauses.Path)];
   if (O.IsLocal) {
+    // The other extents of a declarator are those of the pointee.
     Formula Count = Clauses.Local   ? *Clauses.Local
-                    : Clauses.Shape ? product(*Clauses.Shape)
+                    : Clauses.Shape ? Clauses.Shape->front()
                                     : Formula();
     if (Count.Kind != Formula::Op::Any)
       O.LocalCount = bind(Count, /*IsEquation=*/false);

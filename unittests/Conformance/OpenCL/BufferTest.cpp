@@ -131,4 +131,32 @@ TEST(BufferTest, DLPackCarriesTheCallersBuffer) {
   EXPECT_THAT(C.read(Buffer), ElementsAre(0, 1, 2, 0, 2, 4));
 }
 
+TEST(BufferTest, OneThatTheCallerHasRetainedIsNotReused) {
+  Array Own = Array::from(Ints(4, 7), openCL());
+  const Array Kept =
+      opencl::array<int>(openCL(), opencl::buffer(Own).memory, 4);
+  Own = {};
+  // More than the pool can have of that size from other tests.
+  std::vector<Array> Later;
+  for (int I = 0; I != 256; ++I)
+    Later.push_back(Array::from(Ints(4, 9), openCL()));
+  EXPECT_THAT(Kept.toVector<int>(), Each(7));
+}
+
+TEST(BufferTest, ALentViewBringsTheKernelToItsContext) {
+  const Caller C;
+  Array B = opencl::array<int>(C.device(), C.buffer(Ints(3)), 3);
+  const kjit_loan Loan = {
+      sizeof Loan, &B,
+      [](kjit_lease *Lease) -> const char * {
+        Lease->memory = kjit_arg_device_array(
+            dtypeOf<int>(), static_cast<Array *>(Lease->object)->data<int>(),
+            3);
+        return nullptr;
+      },
+      [](kjit_lease *) -> const char * { return nullptr; }};
+  twice()(iota(3, 1), kjit_arg_loan(&Loan));
+  EXPECT_THAT(B.toVector<int>(), ElementsAre(2, 4, 6));
+}
+
 } // namespace

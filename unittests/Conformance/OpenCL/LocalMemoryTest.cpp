@@ -146,4 +146,15 @@ TEST(LocalMemoryTest, OwnArraysOverTheLimitAreRefused) {
                KJIT_ERROR_COMPILE, "'f'");
 }
 
+TEST(LocalMemoryTest, ALengthCountsRows) {
+  const Module M = load("kernel void open(local int (*t)[1024]) {}\n"
+                        "kernel void fixed(local int t[4096][1024]) {}");
+  const Launch One = Launch().size(1);
+  const std::string Bytes = cat(4 * 4096 * 1024, " bytes");
+  EXPECT_ERROR(M.kernel("open").launch(One, local(4096)), Bad, Bytes);
+  EXPECT_ERROR(M.kernel("open").withContract("local(t[4096])").launch(One), Bad,
+               Bytes);
+  EXPECT_ERROR(M.kernel("fixed").launch(One), Bad, Bytes);
+}
+
 } // namespace
