@@ -46,14 +46,16 @@ kjit_session::compile(CompileOptions Options) {
   bool Loads = Job.Output == KJIT_OUTPUT_CALLABLE;
 
   // A named architecture spares a module that is not loaded from needing the
-  // device, and signatures do without it if it is absent.
+  // device, and signatures and SPIR do without it if it is absent.
   std::shared_ptr<Device> Opened;
   Job.For = {Name.Kind, Name.Kind == DeviceKind::CUDA ? DefaultGPUArch : ""};
   if (Options.Context) {
     Opened = backend(Name.Kind).openIn(*Options.Context);
   } else if (Loads || Options.Arch.empty()) {
     Error E = open(Name).moveInto(Opened);
-    if (E && Job.Output != KJIT_OUTPUT_SIGNATURES)
+    if (E && (Name.Kind == DeviceKind::OpenCL
+                  ? Loads
+                  : Job.Output != KJIT_OUTPUT_SIGNATURES))
       return E;
     consumeError(std::move(E));
   }

@@ -9,6 +9,8 @@
 #include "Transforms/Exports.h"
 #include "Transforms/HostLinkage.h"
 #include "Transforms/Optimizer.h"
+#include "Transforms/Recursion.h"
+#include "llvm/Demangle/Demangle.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -32,6 +34,26 @@ Error Compiler::mapToDevice(const CompileJob &Job, Translation &T) {
   return Error::success();
 }
 
+/// The device builds from text, so the IR is only to be read.
+static Error finishOpenCL(kjit_output Output, Translation &T,
+                          Artifact &Result) {
+  Result.Program = std::move(T.Program);
+  // PoCL crashes in the launch of a kernel that recurses, unless its optimiser
+  // has made a loop of that. So ours is asked.
+  bool MayRecurse = Output == KJIT_OUTPUT_CALLABLE && findRecursion(*T.IR);
+  if (Output != KJIT_OUTPUT_IR && !MayRecurse)
+    return Error::success();
+  keepOnlyInterface(*T.IR, T.Interface, /*Named=*/{});
+  optimize(*T.IR, /*Machine=*/nullptr, T.Settings);
+  if (Output == KJIT_OUTPUT_IR)
+    raw_string_ostream(Result.Image) << *T.IR;
+  else if (const Function *Found = findRecursion(*T.IR))
+    return fail(KJIT_ERROR_COMPILE,
+                "'{0}' is recursive, which OpenCL C does not allow",
+                demangle(Found->getName()));
+  return Error::success();
+}
+
 Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
   LLVMContext Context;
   Context.setDiscardValueNames(true);
@@ -44,13 +66,8 @@ Error Compiler::runPipeline(const CompileJob &Job, Artifact &Result) {
   analyzeAccess(T->Interface.Kernels, takeArgumentMaps(*T->IR));
 
   if (Job.For.Kind == DeviceKind::OpenCL) {
-    Result.Program = std::move(T->Program);
-    // The device builds from text, so this IR is only to be read.
-    if (Job.Output == KJIT_OUTPUT_IR) {
-      keepOnlyInterface(*T->IR, T->Interface, /*Named=*/{});
-      optimize(*T->IR, /*Machine=*/nullptr, T->Settings);
-      raw_string_ostream(Result.Image) << *T->IR;
-    }
+    if (Error E = finishOpenCL(Job.Output, *T, Result))
+      return E;
   } else if (Job.Output != KJIT_OUTPUT_SIGNATURES) {
     if (Error E = mapToDevice(Job, *T))
       return E;

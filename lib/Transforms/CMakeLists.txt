@@ -12,4 +12,5 @@ kjit_add_library(kjitTransforms
   LoopTuning.cpp
   NullAccess.cpp
   Optimizer.cpp
+  Recursion.cpp
   USES kjitSignature)

@@ -124,6 +124,9 @@ TEST(PlatformTest, WithoutOneTheErrorSaysWhatToInstall) {
     Options.output = KJIT_OUTPUT_SIGNATURES;
     EXPECT_THAT(kernelNames(session().compile(DigitsSource, Options)),
                 ElementsAre("append", "carry"));
+    Options.output = KJIT_OUTPUT_IR;
+    EXPECT_THAT(std::string(session().compile(DigitsSource, Options).text()),
+                HasSubstr("spir_kernel"));
     expectCPUWorks();
   });
 }
