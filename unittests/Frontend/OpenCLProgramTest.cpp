@@ -247,10 +247,35 @@ TEST(OpenCLTwins, ShareTheProgramsState) {
   EXPECT_EQ(NumKernels({"int count;" + Kernel}), 2u);
   EXPECT_EQ(NumKernels({Kernel, "int next() { static int n; return ++n; }"}),
             2u);
-  EXPECT_THAT(twinIn({{"kernel void k(global int *x) {\n"
-                       "  local int t; static int count; *x = ++count; }"},
-                      {"-cl-std=CL2.0"}}),
-              Not(HasSubstr("count")));
+  EXPECT_EQ(NumKernels({"kernel void k(global int *x) {\n"
+                        "  static int count; *x = ++count; }"}),
+            2u);
+  // Neither a call nor a copy would be right.
+  EXPECT_EQ(NumKernels({"kernel void k(global int *x) {\n"
+                        "  local int t; static int count; *x = ++count; }"}),
+            1u);
+}
+
+TEST(OpenCLTwins, AreExpandedOnlyForADeviceThatTakesClangsBranches) {
+  for (const char *Conditional :
+       {"#ifdef __V\n#endif\n", "#ifndef __V\n#endif\n",
+        "#if !__V\n#else\n#endif\n", "#if 0\n#elif !__V\n#elif 0\n#endif\n",
+        "#if 0\n#iffy\n#elif __V\n#else\n#endif\n",
+        "#if 1\n#if __V // text\n#endif\n#endif\n",
+        "#include \"v.h\"\n#include \"v.h\"\n"}) {
+    OpenCLCompile C{{std::string(Conditional) +
+                     "#define ID(x) x\n"
+                     "ID(kernel void k(global int *x) { local int t[4]; })"}};
+    C.Wanted.Headers = {
+        {"v.h", "#ifndef H\n#define H\n#if __V\n#endif\n#endif"}};
+    auto NumKernels = [&](const char *Flag) {
+      return C.onDevice({"-DKJIT_SHIFTED", Flag})
+          .run()
+          .Interface.Kernels.size();
+    };
+    EXPECT_EQ(NumKernels("-U__V"), 2u) << Conditional;
+    EXPECT_EQ(NumKernels("-D__V"), 1u) << Conditional;
+  }
 }
 
 TEST(OpenCLUnits, LeaveOutWhatTheNamedKernelsDoNotReach) {

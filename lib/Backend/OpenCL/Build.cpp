@@ -74,39 +74,46 @@ Error Build::ensure(Owned<CLProgram> &Program, const std::string &Options) {
 
 Error Build::ensure() { return ensure(Plain, Source.Options); }
 
-/// PoCL renames every built-in function by a macro, and with it a kernel that
-/// is called `dot` or `step`. Seen in 3.1; it can go when no supported one
-/// does.
-static CLKernel createRenamedKernel(CLProgram Program,
-                                    const std::string &Name) {
-  Status Ignored = Status::Success;
-  return CL.clCreateKernel(Program, ("_cl_" + Name).c_str(), &Ignored);
+static Owned<CLKernel> kernelOf(CLProgram Program, const std::string &Name,
+                                Status &Result) {
+  return Owned<CLKernel>(CL.clCreateKernel(Program, Name.c_str(), &Result));
 }
 
-Expected<Owned<CLKernel>> Build::createKernel(const std::string &Symbol,
-                                              bool IsShifted) {
+Expected<Owned<CLKernel>> Build::createKernel(const std::string &Symbol) {
   if (Error E = ensure())
     return E;
-  std::string Name = IsShifted ? OpenCLProgram::shiftedName(Symbol) : Symbol;
   Status Result = Status::Success;
-  Owned<CLKernel> New(CL.clCreateKernel(Plain.get(), Name.c_str(), &Result));
-  if (!New && !IsShifted)
-    New.reset(createRenamedKernel(Plain.get(), Name));
-  if (!New && IsShifted) {
-    if (Error E = ensure(Shifted,
-                         Source.Options + " -D" + OpenCLProgram::ShiftMacro)) {
-      Failure F = Failure::take(std::move(E), KJIT_ERROR_COMPILE);
-      return fail(
-          F.Status,
-          "cannot build '{0}' for an array that starts inside its "
-          "buffer: {1}\nnote: with an offset clause, the kernel gets the "
-          "whole buffer",
-          Symbol, F.Message);
-    }
-    New.reset(CL.clCreateKernel(Shifted.get(), Name.c_str(), &Result));
+  // PoCL 3.1 renames every built-in function by a macro, and with it a kernel
+  // that is called `dot` or `step`.
+  for (const char *Prefix : {"", "_cl_"})
+    if (Owned<CLKernel> New = kernelOf(Plain.get(), Prefix + Symbol, Result))
+      return New;
+  return failure(Result,
+                 "cannot load '" + Symbol + "' on '" + Facts.Name + "'");
+}
+
+Expected<Owned<CLKernel>> Build::createTwin(const std::string &Symbol) {
+  auto Refuse = [&](kjit_status Kind, StringRef Why) {
+    return fail(Kind,
+                "cannot build '{0}' for an array that starts inside its "
+                "buffer: {1}\nnote: with an offset clause, the kernel gets the "
+                "whole buffer",
+                Symbol, Why);
+  };
+  std::string Name = OpenCLProgram::shiftedName(Symbol);
+  Status Result = Status::Success;
+  if (Owned<CLKernel> New = kernelOf(Plain.get(), Name, Result))
+    return New;
+  if (Error E =
+          ensure(Shifted, Source.Options + " -D" + OpenCLProgram::ShiftMacro)) {
+    Failure F = Failure::take(std::move(E), KJIT_ERROR_COMPILE);
+    return Refuse(F.Status, F.Message);
   }
-  if (!New)
-    return failure(Result,
-                   "cannot load '" + Name + "' on '" + Facts.Name + "'");
-  return New;
+  if (Owned<CLKernel> New = kernelOf(Shifted.get(), Name, Result))
+    return New;
+  if (Result != Status::InvalidKernelName)
+    return Refuse(KJIT_ERROR_DEVICE, describe(Result));
+  return Refuse(KJIT_ERROR_ARGUMENT,
+                "kjit cannot write a twin that is sure to do the same on '" +
+                    Facts.Name + "'");
 }

@@ -20,9 +20,10 @@ public:
 
   /// Builds, unless that is done. A failure has the device's log.
   llvm::Error ensure();
-  /// Builds if need be, and for a twin a second time.
-  llvm::Expected<Owned<CLKernel>> createKernel(const std::string &Symbol,
-                                               bool IsShifted);
+  /// Builds if need be.
+  llvm::Expected<Owned<CLKernel>> createKernel(const std::string &Symbol);
+  /// For a kernel that has been created. It may build a second time.
+  llvm::Expected<Owned<CLKernel>> createTwin(const std::string &Symbol);
 
   const DeviceFacts &Facts;
   const CLDevice Device;

@@ -34,6 +34,7 @@ enum class Status : int32_t {
   LinkFailure = -17,
   InvalidValue = -30,
   InvalidBuildOptions = -43,
+  InvalidKernelName = -46,
   InvalidWorkGroupSize = -54,
   InvalidBufferSize = -61,
   InvalidCompilerOptions = -66,

@@ -133,7 +133,7 @@ Expected<KernelObject &> OpenCLLauncher::chooseObject(void **Args) {
   if (!IsShifted)
     return Plain;
   if (!Shifted.handle()) {
-    Expected<Owned<CLKernel>> Twin = From.createKernel(Symbol, true);
+    Expected<Owned<CLKernel>> Twin = From.createTwin(Symbol);
     if (!Twin)
       return Twin.takeError();
     Shifted = {std::move(*Twin), Arguments.size() + NumMemory};
@@ -213,8 +213,7 @@ Error OpenCLLauncher::enqueue(Queue &Q, const Geometry &G, void **Args,
 
 Expected<std::unique_ptr<Launcher>>
 opencl::makeLauncher(Build &From, const Signature &Kernel) {
-  Expected<Owned<CLKernel>> Handle =
-      From.createKernel(Kernel.Symbol, /*IsShifted=*/false);
+  Expected<Owned<CLKernel>> Handle = From.createKernel(Kernel.Symbol);
   if (!Handle)
     return Handle.takeError();
   auto NumArgs =

@@ -106,6 +106,9 @@ std::string Dialect::prelude(StringRef Header) const {
 bool Dialect::leavesOpen(StringRef Macro) const {
   if (isFeature(Macro))
     return Version < 300;
+  // PoCL defines it without listing it.
+  if (Macro == "cl_khr_int64")
+    return true;
   static constexpr StringLiteral Settled[] = {
       "__OPENCL_VERSION__", "__OPENCL_C_VERSION__", "__IMAGE_SUPPORT__",
       "__ENDIAN_LITTLE__", "__FAST_RELAXED_MATH__", "__LINE__", "__VA_ARGS__",
@@ -114,7 +117,7 @@ bool Dialect::leavesOpen(StringRef Macro) const {
       "__cplusplus", "__OPENCL_CPP_VERSION__", "__CUDACC__", "__CUDACC_RTC__",
       "__HIPCC__"};
   static constexpr StringLiteral Prefixes[] = {"__", "FP_FAST_FMA", "POCL_",
-                                               "CL_DEVICE_", "cl_khr_int64"};
+                                               "CL_DEVICE_"};
   return any_of(Prefixes, [&](StringRef P) { return Macro.starts_with(P); }) &&
-         !Macro.starts_with("cl_khr_int64_") && !is_contained(Settled, Macro);
+         !is_contained(Settled, Macro);
 }

@@ -3,6 +3,7 @@
 #define KJIT_LIB_FRONTEND_OPENCL_DIRECTIVES_H
 
 #include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <string>
@@ -23,11 +24,16 @@ struct Directive {
   llvm::StringRef word(size_t I) const {
     return I < Words.size() ? llvm::StringRef(Words[I]) : "";
   }
-  bool opensConditional() const { return word(0).starts_with("if"); }
-  bool continuesConditional() const { return word(0).starts_with("el"); }
+  bool isOneOf(std::initializer_list<llvm::StringRef> Names) const {
+    return llvm::is_contained(Names, word(0));
+  }
+  bool opensConditional() const { return isOneOf({"if", "ifdef", "ifndef"}); }
+  bool continuesConditional() const {
+    return isOneOf({"else", "elif", "elifdef", "elifndef"});
+  }
   bool closesConditional() const { return word(0) == "endif"; }
   bool isInclude() const {
-    return word(0).starts_with("include") || word(0) == "import";
+    return isOneOf({"include", "include_next", "import"});
   }
 };
 

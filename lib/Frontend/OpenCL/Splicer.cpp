@@ -51,6 +51,10 @@ private:
     If(Loc, Range, Value);
   }
 
+  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
+    Owner.Skipped[Range.getBegin()] = Range.getEnd();
+  }
+
   void PragmaDirective(SourceLocation, PragmaIntroducerKind Kind) override {
     Owner.HasPragmaOperators |= Kind != PIK_HashPragma;
   }
@@ -79,19 +83,28 @@ bool Splicer::isBuiltin(SourceLocation Loc) const {
          !SM.isWrittenInMainFile(Loc) && !SM.isWrittenInScratchSpace(Loc);
 }
 
+SmallVector<FileID> Splicer::usersFiles() const {
+  const SourceManager &SM = PP.getSourceManager();
+  SmallVector<FileID> Files = {SM.getMainFileID()};
+  for (FileID File : llvm::make_second_range(Included))
+    if (File.isValid() && !isBuiltin(SM.getLocForStartOfFile(File)))
+      Files.push_back(File);
+  return Files;
+}
+
+bool Splicer::isSkipped(const Directive &Branch, const Directive &Next) const {
+  auto Later = Skipped.upper_bound(Branch.Begin);
+  return Later != Skipped.begin() && Next.Begin < std::prev(Later)->second;
+}
+
 bool Splicer::tests(llvm::function_ref<bool(StringRef)> IsOpen) {
   const SourceManager &SM = PP.getSourceManager();
   llvm::SmallSetVector<IdentifierInfo *, 16> Names;
-  auto AddConditions = [&](FileID File) {
+  for (FileID File : usersFiles())
     for (const Directive &D : directivesOf(File))
       if (D.opensConditional() || D.continuesConditional())
         for (StringRef Word : llvm::drop_begin(D.Words))
           Names.insert(PP.getIdentifierInfo(Word));
-  };
-  AddConditions(SM.getMainFileID());
-  for (FileID File : llvm::make_second_range(Included))
-    if (File.isValid() && !isBuiltin(SM.getLocForStartOfFile(File)))
-      AddConditions(File);
 
   for (size_t I = 0; I != Names.size(); ++I) {
     bool IsUsersOwn = false;
@@ -159,6 +172,31 @@ void Splicer::insertAfter(SourceLocation Loc, StringRef Lines) {
   const SourceManager &SM = PP.getSourceManager();
   insertBefore(PP.getLocForEndOfToken(SM.getExpansionRange(Loc).getEnd()),
                Lines);
+}
+
+std::string Splicer::onlyIfInStep(const std::string &Lines) {
+  MarksOtherBranches = true;
+  return "#ifndef KJIT_OTHER_BRANCH\n" + Lines + "#endif\n";
+}
+
+/// Defines a macro on each way through the conditionals that is not Clang's.
+void Splicer::markOtherBranches(FileID File) {
+  const std::string Mark = "#define KJIT_OTHER_BRANCH\n";
+  // For each open conditional: Clang has taken a branch, and there is no #else.
+  SmallVector<bool> MayBeMissed;
+  for (const Directive &D : directivesOf(File)) {
+    if (D.closesConditional() && MayBeMissed.pop_back_val())
+      insertBefore(D.Begin, "#else\n" + Mark);
+    if (D.opensConditional())
+      MayBeMissed.push_back(false);
+    else if (!D.continuesConditional())
+      continue;
+    // At least an #endif follows.
+    bool IsTaken = !isSkipped(D, *std::next(&D));
+    if (!IsTaken)
+      insertBefore(D.End, Mark);
+    MayBeMissed.back() = (MayBeMissed.back() || IsTaken) && D.word(0) != "else";
+  }
 }
 
 static bool isPragma(const Directive &D, StringRef Name) {
@@ -298,6 +336,9 @@ static void replaceNULs(std::string &Text, const LangOptions &Lang) {
 
 std::string Splicer::splice(bool OtherBranches) {
   TakesOtherBranches = OtherBranches;
+  if (MarksOtherBranches)
+    for (FileID File : usersFiles())
+      markOtherBranches(File);
   std::string Text;
   // A macro may make `_Pragma("kjit ...")`, which cannot then be cut out.
   if (HasPragmaOperators)

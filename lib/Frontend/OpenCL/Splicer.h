@@ -44,6 +44,10 @@ public:
   /// that made it.
   void insertAfter(clang::SourceLocation Loc, llvm::StringRef Lines);
 
+  /// Wraps whole \p Lines, so that the device reads them only if it has taken
+  /// the same branches as Clang until then.
+  std::string onlyIfInStep(const std::string &Lines);
+
   /// With \p OtherBranches, the device may take some that Clang has skipped,
   /// and so needs their headers too.
   std::string splice(bool OtherBranches);
@@ -52,6 +56,9 @@ private:
   class Watcher;
 
   const std::vector<Directive> &directivesOf(clang::FileID File);
+  llvm::SmallVector<clang::FileID> usersFiles() const;
+  bool isSkipped(const Directive &Branch, const Directive &Next) const;
+  void markOtherBranches(clang::FileID File);
   bool isOnce(clang::FileID File);
   std::string guardOf(clang::FileID File) const;
   std::string spliceFile(clang::FileID File);
@@ -67,13 +74,15 @@ private:
   llvm::DenseMap<clang::SourceLocation, clang::FileID> Included;
   /// The conditions that use `__has_include`, by the name of their directive.
   std::map<clang::SourceLocation, bool> Decided;
+  /// From the `#` at which Clang starts to skip, to where it reads again.
+  std::map<clang::SourceLocation, clang::SourceLocation> Skipped;
   bool HasPragmaOperators = false;
 
   std::map<clang::FileID, std::vector<Directive>> Scanned;
   std::map<clang::SourceLocation, std::string> Insertions;
   /// The files that are being spliced, from the outermost.
   llvm::SmallVector<clang::FileID> Open;
-  bool TakesOtherBranches = false;
+  bool TakesOtherBranches = false, MarksOtherBranches = false;
   /// How many more bytes of headers that Clang has skipped may be spliced.
   /// Without their guards to stop it, that could double with each level.
   int64_t Allowance = 4 << 20;

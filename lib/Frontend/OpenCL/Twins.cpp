@@ -21,18 +21,20 @@ static std::string onlyIfShifted(const std::string &Lines) {
 std::string TwinWriter::preamble() {
   return onlyIfShifted("typedef ulong kjit_shift;\n"
                        "typedef __global char *kjit_global_bytes;\n"
-                       "typedef __constant char *kjit_constant_bytes;\n");
+                       "typedef __global void *kjit_global_any;\n"
+                       "typedef __constant char *kjit_constant_bytes;\n"
+                       "typedef __constant void *kjit_constant_any;\n");
 }
 
-/// The type as which a pointer is shifted; null if it is not.
-static const char *bytesOf(const ParmVarDecl *Param) {
+/// The address space of a pointer that is shifted; null for any other
+/// parameter.
+static const char *spaceOf(const ParmVarDecl *Param) {
   if (!Param->getType()->isPointerType())
     return nullptr;
   LangAS Space = Param->getType()->getPointeeType().getAddressSpace();
   if (Space == LangAS::opencl_local)
     return nullptr;
-  return Space == LangAS::opencl_constant ? "kjit_constant_bytes"
-                                          : "kjit_global_bytes";
+  return Space == LangAS::opencl_constant ? "constant" : "global";
 }
 
 std::string TwinWriter::attributesOf(const FunctionDecl &Kernel) const {
@@ -107,52 +109,72 @@ std::string TwinWriter::spell(const Token &Tok) const {
   return Result.empty() ? "" : Result + " ";
 }
 
-/// Nothing if a call will do, or must.
-std::optional<TwinWriter::Body>
-TwinWriter::copyBody(const FunctionDecl &Kernel) const {
-  bool HasLocals = false;
-  for (const Decl *D : Kernel.decls())
-    if (const auto *Var = dyn_cast<VarDecl>(D)) {
-      // A copy would have its own.
-      if (Var->isStaticLocal() &&
-          !Var->getType().isConstant(Kernel.getASTContext()))
-        return std::nullopt;
-      HasLocals |= Var->getType().getAddressSpace() == LangAS::opencl_local;
-    }
-  if (!HasLocals && !OtherBranches)
-    return std::nullopt;
-
+TwinWriter::Body TwinWriter::copyBody(const FunctionDecl &Kernel) const {
   auto IsAt = [](SourceLocation Loc) {
     return [Loc](const Token &Tok) { return Tok.getLocation() == Loc; };
   };
   auto [Open, Close] =
       std::pair(Kernel.getBody()->getBeginLoc(), Kernel.getBody()->getEndLoc());
-  ArrayRef<Token> Rest = Tokens.drop_until(IsAt(Open)).drop_front();
+  ArrayRef<Token> Rest =
+      Tokens.drop_until(IsAt(Open)).drop_front().take_until(IsAt(Close));
+  Body Copy;
+  for (const Token &Tok : Rest)
+    if (Tok.isOneOf(tok::kw___func__, tok::kw___FUNCTION__))
+      Copy.Macros[PP.getSpelling(Tok)] = formatv("\"{0}\"", Kernel.getName());
+
   // FP_CONTRACT must stay the first thing in its block.
   ArrayRef<Token> Pragmas = Rest.take_while([](const Token &Tok) {
     return Tok.isOneOf(tok::annot_pragma_fp_contract, tok::annot_pragma_fp);
   });
   SourceLocation Inside = Rest.data()[-1].getEndLoc();
   if (std::optional<StringRef> Written = Text.repeatable(Inside, Close);
-      Written && Pragmas.empty())
-    return Body{"", Text.lineMarker(Inside) + Written->str()};
-  if (!HasLocals)
-    return std::nullopt;
+      Written && Pragmas.empty()) {
+    Copy.Statements = Text.lineMarker(Inside) + Written->str();
+    return Copy;
+  }
 
-  Body Copy;
+  Copy.IsExpanded = true;
   for (const Token &Tok : Pragmas)
     Copy.Pragmas += spell(Tok);
-  for (const Token &Tok :
-       Rest.drop_front(Pragmas.size()).take_until(IsAt(Close))) {
+  for (const Token &Tok : Rest.drop_front(Pragmas.size())) {
     Copy.Statements += spell(Tok);
+    // A macro that names itself has been expanded once already.
     if (Tok.isExpandDisabled())
-      Copy.Spent.insert(PP.getSpelling(Tok));
+      Copy.Macros.try_emplace(PP.getSpelling(Tok));
   }
   return Copy;
 }
 
+static bool declares(const FunctionDecl &Kernel, bool Test(const VarDecl &)) {
+  return llvm::any_of(Kernel.decls(), [&](const Decl *D) {
+    return isa<VarDecl>(D) && Test(*cast<VarDecl>(D));
+  });
+}
+
+static bool isLocal(const VarDecl &Var) {
+  return Var.getType().getAddressSpace() == LangAS::opencl_local;
+}
+
+static bool isState(const VarDecl &Var) {
+  return Var.isStaticLocal() && !Var.getType().isConstant(Var.getASTContext());
+}
+
+/// \p Lines, with \p Macro defined as \p Value, or undefined if that is empty.
+static std::string withMacro(StringRef Macro, StringRef Value,
+                             StringRef Lines) {
+  return formatv(
+      "#pragma push_macro(\"{0}\")\n#undef {0}\n{1}{2}"
+      "#pragma pop_macro(\"{0}\")\n",
+      Macro,
+      Value.empty() ? "" : formatv("#define {0} {1}\n", Macro, Value).str(),
+      Lines);
+}
+
 void TwinWriter::add(const FunctionDecl &Kernel, const std::string &Symbol) {
-  if (llvm::none_of(Kernel.parameters(), bytesOf) ||
+  // A call may share the local variables, and a copy would not share the state.
+  bool HasLocals = declares(Kernel, isLocal),
+       HasState = declares(Kernel, isState);
+  if ((HasLocals && HasState) || llvm::none_of(Kernel.parameters(), spaceOf) ||
       !llvm::all_of(Kernel.parameters(), [](const ParmVarDecl *Param) {
         return hasNameAtFileScope(Param->getType());
       }))
@@ -161,7 +183,11 @@ void TwinWriter::add(const FunctionDecl &Kernel, const std::string &Symbol) {
     return spellOpenCL(Kernel.getASTContext(), T, SpellingFor::Device, Name);
   };
 
-  std::optional<Body> Copy = copyBody(Kernel);
+  std::optional<Body> Copy;
+  if (HasLocals || (OtherBranches && !HasState))
+    Copy = copyBody(Kernel);
+  if (Copy && Copy->IsExpanded && !HasLocals)
+    Copy.reset();
   SmallVector<std::string> Params, Shifts, Arguments;
   std::string Shifting;
   for (auto [I, Param] : llvm::enumerate(Kernel.parameters())) {
@@ -171,16 +197,17 @@ void TwinWriter::add(const FunctionDecl &Kernel, const std::string &Symbol) {
                            ? Param->getNameAsString()
                            : formatv("kjit_param_{0}", I).str();
     Arguments.push_back(Name);
-    const char *Bytes = bytesOf(Param);
-    if (!Bytes) {
+    const char *Space = spaceOf(Param);
+    if (!Space) {
       Params.push_back(Declare(T, Name));
       continue;
     }
     Params.push_back(Declare(T, formatv("kjit_base_{0}", I).str()));
     Shifts.push_back(formatv("kjit_shift kjit_shift_{0}", I));
-    Shifting += formatv("{0} = ({1})(({2})kjit_base_{3} + kjit_shift_{3});\n",
-                        Declare(T, Name),
-                        Declare(T.getLocalUnqualifiedType(), ""), Bytes, I);
+    // The cast cannot name the type, which the variable may hide by then.
+    Shifting += formatv("{0} = (kjit_{1}_any)((kjit_{1}_bytes)kjit_base_{2} + "
+                        "kjit_shift_{2});\n",
+                        Declare(T, Name), Space, I);
   }
   Params.append(Shifts);
   if (!Copy)
@@ -191,9 +218,9 @@ void TwinWriter::add(const FunctionDecl &Kernel, const std::string &Symbol) {
                      OpenCLProgram::shiftedName(Symbol) + "(" +
                      llvm::join(Params, ", ") + ") {\n" + Copy->Pragmas +
                      Shifting + Copy->Statements + "}\n";
-  for (const std::string &Macro : Copy->Spent)
-    Twin = formatv("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}"
-                   "#pragma pop_macro(\"{0}\")\n",
-                   Macro, Twin);
+  for (const auto &[Macro, Value] : Copy->Macros)
+    Twin = withMacro(Macro, Value, Twin);
+  if (Copy->IsExpanded && OtherBranches)
+    Twin = Text.onlyIfInStep(Twin);
   Text.insertAfter(Kernel.getEndLoc(), onlyIfShifted(Twin));
 }

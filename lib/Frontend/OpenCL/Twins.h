@@ -5,7 +5,7 @@
 #include "clang/Lex/Token.h"
 #include "llvm/ADT/ArrayRef.h"
 
-#include <set>
+#include <map>
 #include <string>
 
 namespace clang {
@@ -34,19 +34,22 @@ public:
   /// What twins need, before any macro of the source.
   static std::string preamble();
 
-  /// Does nothing if \p Kernel has no pointer to shift.
+  /// Does nothing if \p Kernel has no pointer to shift, or if a twin could do
+  /// something else than it.
   void add(const clang::FunctionDecl &Kernel, const std::string &Symbol);
 
 private:
   /// The parts of a body around the statements that shift.
   struct Body {
     std::string Pragmas, Statements;
-    /// Macros that name themselves, and that Statements has expanded once.
-    std::set<std::string> Spent = {};
+    /// What these words are defined as within the twin, if anything.
+    std::map<std::string, std::string> Macros = {};
+    /// It is Clang's tokens, and so has Clang's branches.
+    bool IsExpanded = false;
   };
 
   std::string attributesOf(const clang::FunctionDecl &Kernel) const;
-  std::optional<Body> copyBody(const clang::FunctionDecl &Kernel) const;
+  Body copyBody(const clang::FunctionDecl &Kernel) const;
   std::string spell(const clang::Token &Tok) const;
 
   const clang::Preprocessor &PP;

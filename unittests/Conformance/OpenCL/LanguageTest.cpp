@@ -273,4 +273,41 @@ TEST(Language, ViewsShareTheProgramsVariables) {
   EXPECT_THAT(resultsOf(M, 1), ElementsAre(3));
 }
 
+TEST(Language, AViewSeesTheNamesThatAWholeBufferDoes) {
+  Module M = load(R"(
+typedef int cell;
+kernel void k(global cell *cell) {
+  local int t;
+  t = sizeof __func__;
+  *cell = t;
+})",
+                  {"-Werror"});
+  Array Out = unaligned({0});
+  M.kernel("k").launch(Launch().size(1), Out);
+  EXPECT_THAT(Out.toVector<int>(), ElementsAre(2));
+}
+
+TEST(Language, AViewNeverRunsABranchThatTheDeviceHasNotTaken) {
+  Module M = load(ifOnDevice() + R"(#define V 1
+#else
+#define V 2
+#endif
+#define MAKE kernel void k(global int *x) { local int t; t = V; *x = t; }
+MAKE)");
+  EXPECT_THAT(resultsOf(M, 1), ElementsAre(1));
+  EXPECT_ERROR(M.kernel("k").launch(Launch().size(1), unaligned({0})),
+               KJIT_ERROR_ARGUMENT, "'k'", "offset clause");
+}
+
+TEST(Language, RecursionIsRefusedUnlessItIsALoop) {
+  const std::string Helpers =
+      "int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+      "int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }\n";
+  EXPECT_ERROR(load(Helpers + "kernel void k(global int *x) { *x = fib(*x); }"),
+               KJIT_ERROR_COMPILE, "'fib' is recursive");
+  Module M = load(Helpers + "kernel void k(global int *x) {\n"
+                            "  *x = gcd(*x + 12, *x + 18); }");
+  EXPECT_THAT(resultsOf(M, 1), ElementsAre(6));
+}
+
 } // namespace
