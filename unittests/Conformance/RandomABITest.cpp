@@ -1,6 +1,6 @@
 //===- RandomABITest.cpp - Random signatures against the system compiler --===//
 
-#include "Conformance/Harness.h"
+#include "Conformance/Dialect.h"
 #include "Conformance/RandomProgram.h"
 
 #include <algorithm>
@@ -209,5 +209,43 @@ TEST_P(RandomABITest, AgreesWithTheSystemCompiler) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomABITest, testing::Range(0U, 10U));
+
+using RandomOpenCLABITest = testing::TestWithParam<unsigned>;
+
+TEST_P(RandomOpenCLABITest, AgreesWithTheSystemCompiler) {
+  const Device On = Dialect::OpenCL.open();
+  const RandomProgram Program =
+      RandomProgram::generateOpenCL(GetParam(), /*NumFunctions=*/20);
+  Reference Ref(Program.Reference);
+  const Module M =
+      session().compile(Program.Callees, Dialect::OpenCL.options({"-w"}));
+
+  for (const Function &F : Program.Functions) {
+    SCOPED_TRACE(describe(F));
+    const Kernel K = M.kernel(F.Name);
+    std::vector<Bytes> Values;
+    std::vector<kjit_arg> Args;
+    for (size_t I = 0; I != F.Params.size(); ++I) {
+      const Type T = K.params().at(I).type();
+      ASSERT_EQ(layoutOf(T), Ref.layout(F.Params[I])) << I;
+      Args.push_back(kjit_arg_value(
+          T.dtype(), Values.emplace_back(Ref.make(F.Params[I], I)).data()));
+    }
+
+    // With an odd seed the kernels get a view that starts inside its buffer.
+    const Array Intact =
+        Array::zeros<unsigned long>(2, On).index(0, GetParam() % 2);
+    const Type Returned = K.param("result").type().element();
+    Bytes Got(Returned.size());
+    Args.push_back(Intact.asArg());
+    Args.push_back(kjit_arg_array(Returned.dtype(), Got.data(), 1));
+    K.runList(Args.data(), Args.size(), Launch().size(1));
+    EXPECT_EQ(Intact.toVector<unsigned long>()[0],
+              (1UL << F.Params.size()) - 1);
+    EXPECT_TRUE(Ref.isResult(F.Result, Got.data()));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomOpenCLABITest, testing::Range(0U, 2U));
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <random>
+#include <span>
 #include <sstream>
 
 using namespace kjit::test;
@@ -37,10 +38,8 @@ struct CType : RandomProgram::Type {
 
 class Generator {
 public:
-  Generator(unsigned Seed, unsigned WidestVector);
-  void addRecord();
-  void addFunction();
-  RandomProgram finish();
+  Generator(unsigned Seed, unsigned WidestVector, bool IsOpenCL);
+  RandomProgram generate(unsigned NumFunctions);
 
 private:
   // The standard fixes what the engine gives, but not its distributions.
@@ -51,10 +50,13 @@ private:
   const CType &pickMember();
   const CType &pickAny();
   void addBuiltin(const Builtin &B);
+  void addRecord();
+  void addFunction();
   std::string addMember(CType &Record, const std::string &Name);
   void define(CType T, const std::string &Typedef);
 
   std::mt19937 Engine;
+  bool IsOpenCL;
   std::deque<CType> Types;
   size_t NumBuiltins = 0;
   std::vector<RandomProgram::Function> Functions;
@@ -106,6 +108,40 @@ constexpr Builtin Builtins[] = {
     {"long $", "#", 0, 8, 64},
 };
 
+constexpr Builtin OpenCLBuiltins[] = {
+    {"char $", "#"},
+    {"short $", "#"},
+    {"int $", "#"},
+    {"long $", "#"},
+    {"float $", Real},
+    {"double $", Real},
+    {"unsigned char $", "#"},
+    {"unsigned short $", "#"},
+    {"unsigned $", "#"},
+    {"unsigned long $", "#"},
+    {"enum { Low = -1, High = 1 } $", "(int)(# % 3) - 1"},
+    {"char2 $", "#", 0, 2},
+    {"char3 $", "#", 0, 3},
+    {"char16 $", "#", 0, 16},
+    {"short3 $", "#", 0, 3},
+    {"int2 $", "#", 0, 2},
+    {"int8 $", "#", 0, 8},
+    {"float2 $", Real, 0, 2},
+    {"float3 $", Real, 0, 3},
+    {"float4 $", Real, 0, 4},
+    {"long2 $", "#", 0, 2},
+    {"double3 $", Real, 0, 3},
+};
+
+/// Those vectors for the host, as the OpenCL specification lays them out.
+constexpr const char *OpenCLVectors = R"(
+#define VECTOR(T, lanes, room) typedef T T##lanes \
+  __attribute__((vector_size(room * sizeof(T)), aligned(room * sizeof(T))));
+VECTOR(char, 2, 2) VECTOR(char, 3, 4) VECTOR(char, 16, 16) VECTOR(short, 3, 4)
+VECTOR(int, 2, 2) VECTOR(int, 8, 8) VECTOR(float, 2, 2) VECTOR(float, 3, 4)
+VECTOR(float, 4, 4) VECTOR(long, 2, 2) VECTOR(double, 3, 4)
+)";
+
 constexpr const char *Preamble = R"(
 static __attribute__((noinline)) unsigned long bits(unsigned long key, int n) {
   unsigned long x = (key * 1000 + n + 1) * 0x9e3779b97f4a7c15;
@@ -135,8 +171,10 @@ static std::string replace(const std::string &Text, char Mark,
   return Result;
 }
 
-Generator::Generator(unsigned Seed, unsigned WidestVector) : Engine(Seed) {
-  for (const Builtin &B : Builtins)
+Generator::Generator(unsigned Seed, unsigned WidestVector, bool IsOpenCL)
+    : Engine(Seed), IsOpenCL(IsOpenCL) {
+  using Table = std::span<const Builtin>;
+  for (const Builtin &B : IsOpenCL ? Table(OpenCLBuiltins) : Table(Builtins))
     if (B.VectorBytes <= WidestVector)
       addBuiltin(B);
   NumBuiltins = Types.size();
@@ -161,9 +199,10 @@ void Generator::addBuiltin(const Builtin &B) {
   CType T;
   std::string Typedef = B.Declaration;
   T.Bits = B.Bits;
-  if (B.Lanes) {
+  if (B.VectorBytes)
     Typedef +=
         " __attribute__((vector_size(" + std::to_string(B.VectorBytes) + ")))";
+  if (B.Lanes) {
     for (unsigned I = 0; I != B.Lanes; ++I)
       T.Leaves.push_back({"$[" + std::to_string(I) + "]", B.Value});
   } else if (B.IsComplex) {
@@ -254,7 +293,8 @@ void Generator::addFunction() {
   RandomProgram::Function F;
   F.Name = "f" + std::to_string(Functions.size());
   F.Result = pickAny();
-  F.Params.resize(1 + below(oneIn(3) ? 20 : 8));
+  // An OpenCL device need not take more than 1024 bytes of arguments.
+  F.Params.resize(1 + below(!IsOpenCL && oneIn(3) ? 20 : 8));
 
   std::ostringstream Params, Checks, Locals, Args;
   for (size_t I = 0; I != F.Params.size(); ++I) {
@@ -263,17 +303,21 @@ void Generator::addFunction() {
     const char *Comma = I ? ", " : "";
     Params << Comma << T << " a" << I;
     Args << Comma << "a" << I;
-    Checks << "  intact |= is_" << T << "(&a" << I << ", " << I << ") << " << I
-           << ";\n";
+    Checks << (IsOpenCL ? "  *" : "  ") << "intact |= is_" << T << "(&a" << I
+           << ", " << I << ") << " << I << ";\n";
     Locals << "  " << T << " a" << I << "; make_" << T << "(&a" << I << ", "
            << I << ");\n";
   }
 
   const std::string &R = F.Result.Name;
-  F.Prototype = R + " " + F.Name + "(" + Params.str() + ")";
+  F.Prototype = IsOpenCL
+                    ? "kernel void " + F.Name + "(" + Params.str() +
+                          ", global ulong *intact, global " + R + " *result)"
+                    : R + " " + F.Name + "(" + Params.str() + ")";
   Callees << F.Prototype << " {\n"
           << Checks.str() << "  " << R << " r; make_" << R << "(&r, "
-          << RandomProgram::ResultKey << ");\n  return r;\n}\n";
+          << RandomProgram::ResultKey << ");\n  "
+          << (IsOpenCL ? "*result =" : "return") << " r;\n}\n";
   Reference << "int call_" << F.Name << "(" << R << " (*f)(" << Params.str()
             << ")) {\n"
             << Locals.str() << "  " << R << " r = f(" << Args.str()
@@ -282,21 +326,28 @@ void Generator::addFunction() {
   Functions.push_back(std::move(F));
 }
 
-RandomProgram Generator::finish() {
+RandomProgram Generator::generate(unsigned NumFunctions) {
+  for (unsigned I = 0; I != NumFunctions; ++I)
+    addRecord();
+  for (unsigned I = 0; I != NumFunctions; ++I)
+    addFunction();
   const std::string Common = Preamble + Shared.str();
   return {std::move(Functions),
-          "#define SHARED static __attribute__((noinline))\n"
-          "unsigned long intact;\n" +
-              Common + Callees.str(),
-          Measures + Common + Reference.str()};
+          "#define SHARED static __attribute__((noinline))\n" +
+              std::string(IsOpenCL ? "" : "unsigned long intact;\n") + Common +
+              Callees.str(),
+          Measures + std::string(IsOpenCL ? OpenCLVectors : "") + Common +
+              Reference.str()};
 }
 
 RandomProgram RandomProgram::generate(unsigned Seed, unsigned NumFunctions,
                                       unsigned WidestVector) {
-  Generator G(Seed, WidestVector);
-  for (unsigned I = 0; I != NumFunctions; ++I)
-    G.addRecord();
-  for (unsigned I = 0; I != NumFunctions; ++I)
-    G.addFunction();
-  return G.finish();
+  return Generator(Seed, WidestVector, /*IsOpenCL=*/false)
+      .generate(NumFunctions);
+}
+
+RandomProgram RandomProgram::generateOpenCL(unsigned Seed,
+                                            unsigned NumFunctions) {
+  return Generator(Seed, /*WidestVector=*/0, /*IsOpenCL=*/true)
+      .generate(NumFunctions);
 }

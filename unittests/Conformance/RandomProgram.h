@@ -30,6 +30,9 @@ struct RandomProgram {
   /// The same on every machine for one \p Seed and \p WidestVector, in bytes.
   static RandomProgram generate(unsigned Seed, unsigned NumFunctions,
                                 unsigned WidestVector);
+  /// The same with Callees in OpenCL C. Each is a kernel that takes two more
+  /// parameters: `global ulong *intact`, and a global pointer to its result.
+  static RandomProgram generateOpenCL(unsigned Seed, unsigned NumFunctions);
 
   std::vector<Function> Functions;
 

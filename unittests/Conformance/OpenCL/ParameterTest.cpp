@@ -169,6 +169,29 @@ kernel void k(char before, Body b, char after, global Body *all) {
   EXPECT_ERROR(K.launch(once(), 0, Unpadded, 0, All), Bad, "('b')");
 }
 
+TEST(ParameterTest, AStructKeepsItsStatedAlignment) {
+  // Left to itself, PoCL 3.1 misplaces it for a kernel that it does not inline.
+  const Kernel K = load(R"(
+typedef struct { int a, b; } Plain;
+typedef struct __attribute__((aligned(16))) { int a, b; } Aligned;
+kernel void k(Plain p, Aligned q, global int *out) {
+  out[0] = p.b, out[1] = q.b;
+  for (int i = 0; i < p.a; ++i)
+    out[i] = tgamma(sin(1.0 * out[i])) + pow(out[i], cos(1.0 * i));
+})")
+                       .kernel("k");
+  struct Plain {
+    int A, B;
+  };
+  struct alignas(16) Aligned {
+    int A, B;
+  };
+  const Array Out = Array::zeros<int>(4, openCL());
+  K.launch(once(), Plain{0, 1}, Aligned{0, 2}, Out);
+  K.launch(once(), Plain{0, 3}, Aligned{0, 4}, Out.slice(0, 2, 4));
+  EXPECT_THAT(Out.toVector<int>(), ElementsAre(1, 2, 3, 4));
+}
+
 TEST(ParameterTest, AStructIsPutTogetherFromItsFields) {
   const Kernel K = load(R"(
 typedef struct { char bias; int n; } Size;
