@@ -35,6 +35,27 @@ static SourceLocation startOfPlainInline(const FunctionDecl &Function,
   return Start;
 }
 
+/// Where PoCL calls a kernel instead of inlining it, it passes a struct at the
+/// alignment of its members, and the kernel reads it at the one that is stated.
+/// Seen in 3.1; RandomOpenCLABITest shows when this can go.
+static std::string inlinedOnPoCL(const std::string &Text,
+                                 ArrayRef<FunctionDecl *> Kernels) {
+  auto TakesRecord = [](const FunctionDecl *Kernel) {
+    return llvm::any_of(Kernel->parameters(), [](const ParmVarDecl *Param) {
+      return Param->getType()->isRecordType();
+    });
+  };
+  if (llvm::none_of(Kernels, TakesRecord))
+    return Text;
+  auto Pragma = [](const std::string &Words) {
+    return "#ifdef POCL_DEVICE_ADDRESS_BITS\n#pragma clang attribute " + Words +
+           "\n#endif\n";
+  };
+  return Pragma(
+             "kjit.push(__attribute__((always_inline)), apply_to = function)") +
+         Text + Pragma("kjit.pop");
+}
+
 namespace {
 
 /// Who may call a source's functions.
@@ -87,7 +108,8 @@ private:
     TwinWriter Twins(*PP, *Text, Tokens, OtherBranches);
     for (auto [Kernel, Sig] : llvm::zip_equal(Kernels, API.Kernels))
       Twins.add(*Kernel, Sig.Symbol);
-    Found.Texts.push_back(TwinWriter::preamble() + Text->splice(OtherBranches) +
+    Found.Texts.push_back(TwinWriter::preamble() +
+                          inlinedOnPoCL(Text->splice(OtherBranches), Kernels) +
                           writeChecks(Kernels, *PP, *Text));
   }
 
