@@ -168,12 +168,12 @@ static void addRows(Suite &Table, const Sides &S) {
                     .Title = "OpenCL C to a callable kernel, driver cache off",
                     .Peer = Build,
                     .Target = Target::each(within(10)),
-                    .Rounds = 9});
+                    .Rounds = 5});
   Row &Signature = Table.addRow({.Name = "opencl_signature",
                                  .Title = "OpenCL C to its signatures alone",
                                  .Peer = Build,
                                  .Target = Target::each(10),
-                                 .Rounds = 9});
+                                 .Rounds = 5});
   for (const KernelSource &Source : kernels()) {
     Compile.addCase(Source.Name, std::bind_front(compileTime, S, Source));
     Signature.addCase(Source.Name, std::bind_front(signatureTime, S, Source));

@@ -20,15 +20,21 @@ public:
   llvm::Expected<Ref<Context>> findOrAdd(Test Fits, Maker Make) {
     GatedLock Lock(Mutex);
     for (Context *Known : Live)
-      if (Fits(*Known) && Known->tryRetain()) {
-        Ref<Context> Found(Known);
-        Known->Release();
+      if (Ref<Context> Found = Fits(*Known) ? share(*Known) : nullptr)
         return Found;
-      }
     llvm::Expected<Ref<Context>> New = Make();
     if (New)
       Live.push_back(New->get());
     return New;
+  }
+
+  llvm::SmallVector<Ref<Context>> all() {
+    GatedLock Lock(Mutex);
+    llvm::SmallVector<Ref<Context>> Shared;
+    for (Context *Known : Live)
+      if (Ref<Context> Found = share(*Known))
+        Shared.push_back(std::move(Found));
+    return Shared;
   }
 
   /// The first thing for its destructor to do.
@@ -38,6 +44,15 @@ public:
   }
 
 private:
+  /// Null if it is dying.
+  static Ref<Context> share(Context &Known) {
+    if (!Known.tryRetain())
+      return nullptr;
+    Ref<Context> Found(&Known);
+    Known.Release();
+    return Found;
+  }
+
   std::mutex Mutex;
   llvm::SmallVector<Context *> Live;
 };

@@ -227,9 +227,13 @@ SmallVector<Ref<Timeline>> PooledContext::timelines() {
   return to_vector(Timelines);
 }
 
-void PooledContext::shutDown() {
-  for (const Ref<Timeline> &T : Timelines)
+void PooledContext::waitForTracked() {
+  for (const Ref<Timeline> &T : timelines())
     consumeError(T->wait(T->now()));
+}
+
+void PooledContext::shutDown() {
+  waitForTracked();
   consumeError(trim());
   // What could not be waited for has no later chance.
   for (const Ref<Timeline> &T : Timelines)
@@ -239,8 +243,8 @@ void PooledContext::shutDown() {
 }
 
 void PooledContext::letGo() {
-  for (const Ref<Timeline> &T : std::exchange(Timelines, {}))
-    consumeError(T->wait(T->now()));
+  waitForTracked();
+  Timelines = {};
   consumeError(runDeferred());
   for (const MemoryPool::Block &B : Pool.takeAll())
     freeBlock(B.Handle);

@@ -50,6 +50,8 @@ protected:
   /// In its place, where the driver keeps a freed block for the work on it: it
   /// waits for no timeline that is not known, unless an action has to.
   void letGo();
+  /// Waits for the timelines that are known.
+  void waitForTracked();
 
 private:
   class TrackedBuffer;

@@ -211,7 +211,12 @@ TEST_P(DLPackTest, ExportDescribesTheView) {
   else
     EXPECT_EQ(static_cast<char *>(T.Data) + T.ByteOffset, A.data<void>());
   EXPECT_EQ(T.DeviceType, deviceType());
-  EXPECT_EQ(T.DeviceId, 0);
+  // It is the device's place among those of its kind.
+  Strings Kin;
+  for (const DeviceInfo &Listed : session().devices())
+    if (std::string(Listed.name).starts_with(GetParam()))
+      Kin.emplace_back(Listed.name);
+  EXPECT_EQ(Kin.at(T.DeviceId), On.name());
   EXPECT_EQ(Shape(std::span(T.Sizes, T.Rank)), Shape(4, 3));
   EXPECT_EQ(Shape(std::span(T.Strides, T.Rank)), Shape(-1, 4));
   // Without its cl_mem, an empty array would lose its context.

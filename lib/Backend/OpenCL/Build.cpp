@@ -47,8 +47,8 @@ Expected<Owned<CLProgram>> Build::compile(const std::string &Unit,
 }
 
 Error Build::ensure(Owned<CLProgram> &Program, const std::string &Options) {
-  if (CL.IsForked)
-    return explain(Status::Forked, nullptr);
+  if (CL.IsDisabled)
+    return explain(Status::Disabled, nullptr);
   // Not a GatedLock: a platform may fork to run its linker.
   std::lock_guard Lock(Mutex);
   if (Program)
@@ -69,6 +69,9 @@ Error Build::ensure(Owned<CLProgram> &Program, const std::string &Options) {
       return E;
   }
   Program = std::move(Parts.back());
+  // The first build loads the platform's compiler.
+  if (static std::atomic_flag Built; !Built.test_and_set())
+    Context::stopAtExit();
   return Error::success();
 }
 

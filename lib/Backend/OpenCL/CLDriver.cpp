@@ -14,19 +14,20 @@ using namespace llvm;
 CLDriver opencl::CL;
 
 template <typename Result, typename... Ts>
-static Result answerForked([[maybe_unused]] Ts... Arguments) {
+static Result answerDisabled([[maybe_unused]] Ts... Arguments) {
   if constexpr (std::is_same_v<Result, Status>) {
-    return Status::Forked;
+    return Status::Disabled;
   } else {
-    *std::get<sizeof...(Ts) - 1>(std::tie(Arguments...)) = Status::Forked;
+    *std::get<sizeof...(Ts) - 1>(std::tie(Arguments...)) = Status::Disabled;
     return nullptr;
   }
 }
 
-static void disableDriver() {
-#define CL_CALL(Result, Name, ...) CL.Name = answerForked<Result, __VA_ARGS__>;
+void opencl::disableDriver() {
+#define CL_CALL(Result, Name, ...)                                             \
+  CL.Name = answerDisabled<Result, __VA_ARGS__>;
 #include "Backend/OpenCL/CLDriver.def"
-  CL.IsForked = true;
+  CL.IsDisabled = true;
 }
 
 Error opencl::noPlatform(const Twine &Cause) {
@@ -41,7 +42,7 @@ Error opencl::loadDriver() {
   static std::mutex Mutex;
   GatedLock Lock(Mutex);
   if (CL.clGetPlatformIDs)
-    return check(CL.IsForked ? Status::Forked : Status::Success,
+    return check(CL.IsDisabled ? Status::Disabled : Status::Success,
                  "no OpenCL device");
 
   Expected<SharedLibrary> Library = SharedLibrary::open("libOpenCL.so.1");
@@ -129,8 +130,9 @@ static const char *nameOf(Status Result) {
 }
 
 std::string opencl::describe(Status Result) {
-  if (Result == Status::Forked)
-    return "a process that was forked after OpenCL started cannot use it";
+  if (Result == Status::Disabled)
+    return "a process that was forked after OpenCL started, or that is "
+           "exiting, cannot use it";
   const char *Name = nameOf(Result);
   std::string Text = Name ? formatv("CL_{0}", Name).str()
                           : formatv("OpenCL error {0}", int32_t(Result)).str();

@@ -38,13 +38,12 @@ enum class Status : int32_t {
   InvalidWorkGroupSize = -54,
   InvalidBufferSize = -61,
   InvalidCompilerOptions = -66,
-  /// kjit's own: the answer to every call in a forked child.
-  Forked = INT32_MIN
+  /// kjit's own: the answer to every call after disableDriver().
+  Disabled = INT32_MIN
 };
 
 enum class Query : uint32_t {
   DeviceType = 0x1000,
-  DeviceVendor = 0x1001,
   DeviceMaxThreads = 0x1004,
   DeviceMaxBlock = 0x1005,
   DeviceHasImages = 0x1016,
@@ -97,10 +96,8 @@ struct CLDriver {
 #include "Backend/OpenCL/CLDriver.def"
   // NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)
 
-  /// A platform's threads and locks do not survive a fork, so in the child
-  /// every call answers Status::Forked. Test this before taking a lock that is
-  /// held across calls.
-  bool IsForked = false;
+  /// Test this before taking a lock that is held across calls.
+  bool IsDisabled = false;
 };
 
 /// One for the process, as the loader is. It is empty until loadDriver().
@@ -108,7 +105,10 @@ extern CLDriver CL;
 
 /// The error is one line that says what to install.
 llvm::Error loadDriver();
-/// The same line, for a loader that finds nothing. \p Cause completes it.
+/// Makes every later call answer Status::Disabled. A platform's threads and
+/// locks do not survive a fork, nor its objects its own exit handlers.
+void disableDriver();
+/// The error for a loader that finds nothing. \p Cause completes it.
 llvm::Error noPlatform(const llvm::Twine &Cause);
 
 /// "CL_OUT_OF_RESOURCES"

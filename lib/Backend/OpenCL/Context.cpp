@@ -32,6 +32,17 @@ static Expected<Owned<CLQueue>> newQueue(CLContext In, CLDevice Device,
   return New;
 }
 
+void Context::stopAtExit() {
+  // The library's link turns atexit() into nothing.
+  on_exit(
+      [](int, void *) {
+        for (const Ref<Context> &Live : registry().all())
+          Live->waitForTracked();
+        disableDriver();
+      },
+      nullptr);
+}
+
 Expected<Ref<Context>> Context::create(CLDevice Device, CLContext In,
                                        CLQueue Default, Origin From) {
   Expected<const DeviceFacts &> Facts = factsOf(Device);
@@ -41,6 +52,8 @@ Expected<Ref<Context>> Context::create(CLDevice Device, CLContext In,
       Default ? retain(Default) : newQueue(In, Device, Facts->Name);
   if (!On)
     return On.takeError();
+  if (static std::atomic_flag Opened; !Opened.test_and_set())
+    stopAtExit();
   return Ref<Context>(
       new Context(*Facts, Device, retain(In), std::move(*On), From));
 }
@@ -225,8 +238,8 @@ Expected<Ref<Buffer>> Context::borrowBuffer(CLMem Given, Action Release) {
 Expected<size_t> Context::sizeOfBuffer(CLMem Given) const {
   auto *Get = CL.clGetMemObjectInfo;
   auto *Owner = ask<CLContext>(Get, Query::MemContext, Given);
-  if (CL.IsForked)
-    return failure(Status::Forked, "cannot wrap the cl_mem");
+  if (CL.IsDisabled)
+    return failure(Status::Disabled, "cannot wrap the cl_mem");
   if (!Owner || ask<uint32_t>(Get, Query::MemType, Given) != BufferType)
     return fail(KJIT_ERROR_ARGUMENT, "the handle is {0}",
                 Owner ? "an image or a pipe, not a buffer" : "not a cl_mem");

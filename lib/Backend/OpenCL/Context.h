@@ -20,6 +20,11 @@ public:
   static llvm::Expected<Ref<Context>> anyOf(CLContext In);
   ~Context() override;
 
+  /// Has exit() wait for kjit's own queues and then disable the driver, before
+  /// the exit handlers that platforms have registered so far. Handles in static
+  /// objects that are older than those would be released after them.
+  static void stopAtExit();
+
   CLContext handle() const { return Handle.get(); }
   void *native() const override { return handle(); }
 

@@ -63,7 +63,8 @@ class OpenCLBackend : public Backend {
       for (const DeviceFacts &D : *All)
         Infos.push_back(
             {D.Name, D.Description,
-             formatv("OpenCL {0}.{1}", D.Version / 100, D.Version / 10 % 10)});
+             formatv("OpenCL {0}.{1}", D.Profile.DeviceVersion / 100,
+                     D.Profile.DeviceVersion / 10 % 10)});
     return Infos;
   }
 

@@ -192,8 +192,8 @@ Error OpenCLLauncher::explain(Status Result, const KernelObject &Object,
 Error OpenCLLauncher::enqueue(Queue &Q, const Geometry &G, void **Args,
                               CLEvent *Done) {
   assert(From.isFor(*asOpenCL(Q.context())) && "the queue is of another build");
-  if (LLVM_UNLIKELY(CL.IsForked))
-    return explain(Status::Forked, Plain, G);
+  if (LLVM_UNLIKELY(CL.IsDisabled))
+    return explain(Status::Disabled, Plain, G);
   std::lock_guard Lock(Mutex);
   Expected<KernelObject &> Object = chooseObject(Args);
   if (!Object)
@@ -223,8 +223,8 @@ opencl::makeLauncher(Build &From, const Signature &Kernel) {
                 "the compiler of '{0}' gives '{1}' {2} parameters, and kjit "
                 "read it as {3}",
                 From.Facts.Name, Kernel.Symbol, NumArgs, Kernel.Text);
-  // PoCL builds such a kernel, and aborts when it is launched. A GPU's compiler
-  // refuses it by itself, and may count some bytes of its own here.
+  // PoCL builds such a kernel, and aborts when it is launched. A GPU is left
+  // to decide for itself: NVIDIA's count has some bytes of its own.
   auto OwnBytes =
       ask<uint64_t>(CL.clGetKernelWorkGroupInfo, Query::KernelLocalBytes,
                     Handle->get(), From.Device);

@@ -204,7 +204,7 @@ Expected<Ref<Event>> OpenCLQueue::record(function_ref<Error()> Work) {
 Error OpenCLQueue::finish(const Twine &What) {
   Status Result = On->finish();
   In.collect();
-  if (Result == Status::Success || Result == Status::Forked)
+  if (Result == Status::Success || Result == Status::Disabled)
     return check(Result, What);
   return fail(
       KJIT_ERROR_DEVICE,

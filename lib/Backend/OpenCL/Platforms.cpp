@@ -32,26 +32,10 @@ struct NamedVersion {
 
 } // namespace
 
-/// NVIDIA's compiler has 120 for `__OPENCL_VERSION__` on a device of
-/// OpenCL 3.0, and Clang must take the branches that it does. Seen with driver
-/// 580.
-static unsigned versionMacroOf(CLDevice Handle, unsigned Version) {
-  constexpr uint32_t NVIDIA = 0x10DE;
-  return ask<uint32_t>(CL.clGetDeviceInfo, Query::DeviceVendor, Handle) ==
-                 NVIDIA
-             ? std::min(Version, 120u)
-             : Version;
-}
-
-static unsigned versionOf(CLDevice Handle) {
-  return parseVersion(
-      askText(CL.clGetDeviceInfo, Query::DeviceVersion, Handle));
-}
-
 static OpenCLProfile profileOf(CLDevice Handle) {
   auto *Get = CL.clGetDeviceInfo;
   OpenCLProfile P;
-  P.DeviceVersion = versionMacroOf(Handle, versionOf(Handle));
+  P.DeviceVersion = parseVersion(askText(Get, Query::DeviceVersion, Handle));
   P.HasImages = ask<uint32_t>(Get, Query::DeviceHasImages, Handle);
   std::string Extensions = askText(Get, Query::DeviceExtensions, Handle);
   for (StringRef Name : split(Extensions, ' '))
@@ -63,7 +47,7 @@ static OpenCLProfile profileOf(CLDevice Handle) {
   for (unsigned Version : {100, 110, 120, 200})
     if (Version <= Latest)
       P.LanguageVersions.push_back(Version);
-  if (versionOf(Handle) < 300)
+  if (P.DeviceVersion < 300)
     return P;
   for (const NamedVersion &Language :
        askList<NamedVersion>(Get, Query::DeviceLanguageVersions, Handle))
@@ -121,7 +105,7 @@ static Expected<std::unique_ptr<std::vector<DeviceFacts>>> discover() {
            askText(Get, Query::DeviceName, Handle),
            bool(ask<uint64_t>(Get, Query::DeviceType, Handle) & GPUDevices),
            bool(ask<uint64_t>(Get, Query::DeviceType, Handle) & CPUDevices),
-           versionOf(Handle), profileOf(Handle),
+           profileOf(Handle),
            ask<uint64_t>(Get, Query::DeviceGlobalBytes, Handle),
            limitsOf(Handle)});
   if (All->empty())

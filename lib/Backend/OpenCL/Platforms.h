@@ -22,8 +22,7 @@ struct DeviceFacts {
   std::string Description;
   bool IsGPU;
   bool IsCPU;
-  /// As 300 for OpenCL 3.0.
-  unsigned Version;
+
   OpenCLProfile Profile;
   uint64_t GlobalBytes;
   /// Before any kernel's own are taken into account.

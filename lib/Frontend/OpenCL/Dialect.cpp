@@ -52,11 +52,19 @@ void Dialect::add(StringRef Extension) {
       add(Implied);
 }
 
+/// NVIDIA's compiler has the language's version for `__OPENCL_VERSION__`, and
+/// Clang must take the branches that it does. Seen with driver 580.
+static unsigned versionMacroOf(const OpenCLProfile &Device, unsigned Language) {
+  return llvm::is_contained(Device.Extensions, "cl_nv_compiler_options")
+             ? Language
+             : Device.DeviceVersion;
+}
+
 Dialect::Dialect(const std::optional<OpenCLProfile> &Device, unsigned Version)
     : Version(Version), HasEverything(!Device) {
   if (!Device)
     return;
-  DeviceVersion = Device->DeviceVersion;
+  DeviceVersion = versionMacroOf(*Device, Version);
   HasImages = Device->HasImages;
   for (StringRef Extension : Device->Extensions)
     add(Extension);

@@ -62,7 +62,8 @@ private:
   }
 
   cl_icd_dispatch *Driver;
-  Extended Spy{};
+  /// Never freed: NVIDIA gives it to the context's programs, which may live on.
+  Extended &Spy = *new Extended{};
 };
 
 Kernel kernel(const std::string &Name) {

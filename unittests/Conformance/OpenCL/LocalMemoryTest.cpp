@@ -140,7 +140,8 @@ TEST(LocalMemoryTest, AKernelsOwnArraysCountTowardsTheLimit) {
 }
 
 TEST(LocalMemoryTest, OwnArraysOverTheLimitAreRefused) {
-  openCL();
+  if (deviceInfo<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU)
+    skipTest("a GPU decides for itself, at the launch");
   EXPECT_ERROR(load(cat("kernel void f(global int *o) { local int a[", limit(),
                         "]; a[o[0]] = 1; o[1] = a[o[1]]; }")),
                KJIT_ERROR_COMPILE, "'f'");

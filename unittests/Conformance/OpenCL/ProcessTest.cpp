@@ -194,4 +194,19 @@ TEST(ProcessTest, HandlesMayBeAliveAtExit) {
   });
 }
 
+TEST(ProcessTest, WorkMayBeUnderWayAtExit) {
+  requireInParent();
+  // PoCL finishes a build at the first launch, on a thread of its own. The
+  // constant keeps it from finding that in its cache.
+  expectInNewProcess([] {
+    static Kernel Late;
+    static Array X;
+    Late = load(cat("kernel void late(global float *x) { *x = sin(*x) * ",
+                    std::random_device()(), "; }"))
+               .kernel("late");
+    X = Array::zeros<float>(1, openCL());
+    Late.launch(Launch().size(1), X);
+  });
+}
+
 } // namespace
