@@ -2,6 +2,7 @@
 
 #include "Conformance/OpenCL/Digits.h"
 
+#include <random>
 #include <sys/wait.h>
 #include <unistd.h>
 
