@@ -121,7 +121,10 @@ Expected<void *> PooledContext::allocateOrTrim(size_t Bytes) {
 }
 
 void PooledContext::recycle(MemoryPool::Block Unused) {
-  Pool.put(std::move(Unused));
+  if (mayReuse(Unused.Handle))
+    Pool.put(std::move(Unused));
+  else
+    freeBlock(Unused.Handle);
   if (isHost() && Pool.isOverCap())
     freeIfDone(Pool.takeExcess());
   sweep(Waiting, BriefSweep);
@@ -224,9 +227,13 @@ SmallVector<Ref<Timeline>> PooledContext::timelines() {
   return to_vector(Timelines);
 }
 
-void PooledContext::shutDown() {
-  for (const Ref<Timeline> &T : Timelines)
+void PooledContext::waitForTracked() {
+  for (const Ref<Timeline> &T : timelines())
     consumeError(T->wait(T->now()));
+}
+
+void PooledContext::shutDown() {
+  waitForTracked();
   consumeError(trim());
   // What could not be waited for has no later chance.
   for (const Ref<Timeline> &T : Timelines)
@@ -236,8 +243,8 @@ void PooledContext::shutDown() {
 }
 
 void PooledContext::letGo() {
-  for (const Ref<Timeline> &T : std::exchange(Timelines, {}))
-    consumeError(T->wait(T->now()));
+  waitForTracked();
+  Timelines = {};
   consumeError(runDeferred());
   for (const MemoryPool::Block &B : Pool.takeAll())
     freeBlock(B.Handle);

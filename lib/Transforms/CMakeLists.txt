@@ -13,6 +13,7 @@ kjit_add_library(kjitTransforms
   NullAccess.cpp
   Optimizer.cpp
   ParallelRegions.cpp
+  Recursion.cpp
   Specializer.cpp
   State.cpp
   USES kjitSignature)

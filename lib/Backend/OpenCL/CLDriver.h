@@ -34,16 +34,16 @@ enum class Status : int32_t {
   LinkFailure = -17,
   InvalidValue = -30,
   InvalidBuildOptions = -43,
+  InvalidKernelName = -46,
   InvalidWorkGroupSize = -54,
   InvalidBufferSize = -61,
   InvalidCompilerOptions = -66,
-  /// kjit's own: the answer to every call in a forked child.
-  Forked = INT32_MIN
+  /// kjit's own: the answer to every call after disableDriver().
+  Disabled = INT32_MIN
 };
 
 enum class Query : uint32_t {
   DeviceType = 0x1000,
-  DeviceVendor = 0x1001,
   DeviceMaxThreads = 0x1004,
   DeviceMaxBlock = 0x1005,
   DeviceHasImages = 0x1016,
@@ -80,10 +80,12 @@ enum class Query : uint32_t {
   EventEnd = 0x1283
 };
 
-inline constexpr uint64_t GPUDevices = 1 << 2, AllDevices = 0xFFFFFFFF;
+inline constexpr uint64_t CPUDevices = 1 << 1, GPUDevices = 1 << 2,
+                          AllDevices = 0xFFFFFFFF;
 inline constexpr intptr_t PlatformProperty = 0x1084;
 inline constexpr uint64_t OutOfOrderQueue = 1, ProfilingQueue = 2;
 inline constexpr uint64_t ReadWriteMem = 1, WriteOnlyMem = 2, ReadOnlyMem = 4;
+inline constexpr uint64_t UseHostMem = 1 << 3;
 inline constexpr uint32_t BufferType = 0x10F0, BufferRegion = 0x1220;
 /// An event's state. It is above this until then, and below after a failure.
 inline constexpr int32_t Complete = 0;
@@ -94,10 +96,8 @@ struct CLDriver {
 #include "Backend/OpenCL/CLDriver.def"
   // NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)
 
-  /// A platform's threads and locks do not survive a fork, so in the child
-  /// every call answers Status::Forked. Test this before taking a lock that is
-  /// held across calls.
-  bool IsForked = false;
+  /// Test this before taking a lock that is held across calls.
+  bool IsDisabled = false;
 };
 
 /// One for the process, as the loader is. It is empty until loadDriver().
@@ -105,7 +105,10 @@ extern CLDriver CL;
 
 /// The error is one line that says what to install.
 llvm::Error loadDriver();
-/// The same line, for a loader that finds nothing. \p Cause completes it.
+/// Makes every later call answer Status::Disabled. A platform's threads and
+/// locks do not survive a fork, nor its objects its own exit handlers.
+void disableDriver();
+/// The error for a loader that finds nothing. \p Cause completes it.
 llvm::Error noPlatform(const llvm::Twine &Cause);
 
 /// "CL_OUT_OF_RESOURCES"

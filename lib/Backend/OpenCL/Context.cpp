@@ -7,6 +7,8 @@
 #include "Backend/OpenCL/OpenCLQueue.h"
 #include "Support/Error.h"
 
+#include <sys/mman.h>
+
 using namespace kjit;
 using namespace kjit::opencl;
 using namespace llvm;
@@ -30,6 +32,17 @@ static Expected<Owned<CLQueue>> newQueue(CLContext In, CLDevice Device,
   return New;
 }
 
+void Context::stopAtExit() {
+  // The library's link turns atexit() into nothing.
+  on_exit(
+      [](int, void *) {
+        for (const Ref<Context> &Live : registry().all())
+          Live->waitForTracked();
+        disableDriver();
+      },
+      nullptr);
+}
+
 Expected<Ref<Context>> Context::create(CLDevice Device, CLContext In,
                                        CLQueue Default, Origin From) {
   Expected<const DeviceFacts &> Facts = factsOf(Device);
@@ -39,6 +52,8 @@ Expected<Ref<Context>> Context::create(CLDevice Device, CLContext In,
       Default ? retain(Default) : newQueue(In, Device, Facts->Name);
   if (!On)
     return On.takeError();
+  if (static std::atomic_flag Opened; !Opened.test_and_set())
+    stopAtExit();
   return Ref<Context>(
       new Context(*Facts, Device, retain(In), std::move(*On), From));
 }
@@ -139,6 +154,57 @@ Expected<void *> Context::allocateBlock(size_t Bytes) {
 
 void Context::freeBlock(void *Block) { dropBuffer(Block); }
 
+namespace {
+/// Pages of the host between two wide regions that fault.
+class IsolatedPages {
+public:
+  explicit IsolatedPages(size_t Bytes)
+      : Total(Gap + Bytes + Gap),
+        Base(mmap(nullptr, Total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+                  0)) {
+    if (Base != MAP_FAILED && mprotect(static_cast<char *>(Base) + Gap, Bytes,
+                                       PROT_READ | PROT_WRITE) == 0)
+      Data = static_cast<char *>(Base) + Gap;
+  }
+  IsolatedPages(const IsolatedPages &) = delete;
+  ~IsolatedPages() {
+    if (Base != MAP_FAILED)
+      munmap(Base, Total);
+  }
+
+  /// Null if the system has refused.
+  void *data() const { return Data; }
+
+private:
+  static constexpr size_t Gap = size_t(1) << 32;
+  size_t Total;
+  void *Base;
+  void *Data = nullptr;
+};
+} // namespace
+
+/// A CPU's buffers come from the heap, next to the platform's own locks and
+/// queues: an overrun there hangs the process as often as it ends it.
+Expected<Ref<Buffer>> Context::allocateApart(size_t Bytes, Queue &Q) {
+  if (!Facts.IsCPU || Bytes > Facts.GlobalBytes)
+    return allocate(Bytes, Q);
+  auto Pages = std::make_unique<IsolatedPages>(Bytes);
+  Owned<CLMem> New(Pages->data()
+                       ? CL.clCreateBuffer(handle(), ReadWriteMem | UseHostMem,
+                                           Bytes, Pages->data(), nullptr)
+                       : nullptr);
+  auto Unmap = [](CLMem, void *Held) {
+    delete static_cast<IsolatedPages *>(Held);
+  };
+  if (!New.get() || CL.clSetMemObjectDestructorCallback(
+                        New.get(), Unmap, Pages.get()) != Status::Success)
+    return allocate(Bytes, Q);
+  std::ignore = Pages.release();
+  return borrowBuffer(New.get(), nullptr);
+}
+
+bool Context::mayReuse(void *Block) { return !isShared(Block); }
+
 bool Context::isReachable(const void *Address) {
   Location At = locate(Address, handle());
   return At.Offset < At.BufferBytes;
@@ -172,8 +238,8 @@ Expected<Ref<Buffer>> Context::borrowBuffer(CLMem Given, Action Release) {
 Expected<size_t> Context::sizeOfBuffer(CLMem Given) const {
   auto *Get = CL.clGetMemObjectInfo;
   auto *Owner = ask<CLContext>(Get, Query::MemContext, Given);
-  if (CL.IsForked)
-    return failure(Status::Forked, "cannot wrap the cl_mem");
+  if (CL.IsDisabled)
+    return failure(Status::Disabled, "cannot wrap the cl_mem");
   if (!Owner || ask<uint32_t>(Get, Query::MemType, Given) != BufferType)
     return fail(KJIT_ERROR_ARGUMENT, "the handle is {0}",
                 Owner ? "an image or a pipe, not a buffer" : "not a cl_mem");

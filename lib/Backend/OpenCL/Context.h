@@ -20,6 +20,11 @@ public:
   static llvm::Expected<Ref<Context>> anyOf(CLContext In);
   ~Context() override;
 
+  /// Has exit() wait for kjit's own queues and then disable the driver, before
+  /// the exit handlers that platforms have registered so far. Handles in static
+  /// objects that are older than those would be released after them.
+  static void stopAtExit();
+
   CLContext handle() const { return Handle.get(); }
   void *native() const override { return handle(); }
 
@@ -29,6 +34,7 @@ public:
   /// on it is done.
   llvm::Expected<Ref<Buffer>> borrowBuffer(CLMem Given, Action Release);
 
+  llvm::Expected<Ref<Buffer>> allocateApart(size_t Bytes, Queue &Q) override;
   bool isReachable(const void *Address) override;
   llvm::Expected<Ref<Buffer>> rebase(void *Address) override;
   Queue &defaultQueue() override { return *Default; }
@@ -52,6 +58,7 @@ private:
 
   llvm::Expected<void *> allocateBlock(size_t Bytes) override;
   void freeBlock(void *Block) override;
+  bool mayReuse(void *Block) override;
   /// \p Part is \p Whole, or lies \p Offset bytes into it.
   llvm::Expected<Ref<Buffer>> hold(CLMem Whole, CLMem Part, size_t Offset,
                                    Action Release);

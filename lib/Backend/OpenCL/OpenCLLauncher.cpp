@@ -133,7 +133,7 @@ Expected<KernelObject &> OpenCLLauncher::chooseObject(void **Args) {
   if (!IsShifted)
     return Plain;
   if (!Shifted.handle()) {
-    Expected<Owned<CLKernel>> Twin = From.createKernel(Symbol, true);
+    Expected<Owned<CLKernel>> Twin = From.createTwin(Symbol);
     if (!Twin)
       return Twin.takeError();
     Shifted = {std::move(*Twin), Arguments.size() + NumMemory};
@@ -192,8 +192,8 @@ Error OpenCLLauncher::explain(Status Result, const KernelObject &Object,
 Error OpenCLLauncher::enqueue(Queue &Q, const Geometry &G, void **Args,
                               CLEvent *Done) {
   assert(From.isFor(*asOpenCL(Q.context())) && "the queue is of another build");
-  if (LLVM_UNLIKELY(CL.IsForked))
-    return explain(Status::Forked, Plain, G);
+  if (LLVM_UNLIKELY(CL.IsDisabled))
+    return explain(Status::Disabled, Plain, G);
   std::lock_guard Lock(Mutex);
   Expected<KernelObject &> Object = chooseObject(Args);
   if (!Object)
@@ -213,8 +213,7 @@ Error OpenCLLauncher::enqueue(Queue &Q, const Geometry &G, void **Args,
 
 Expected<std::unique_ptr<Launcher>>
 opencl::makeLauncher(Build &From, const Signature &Kernel) {
-  Expected<Owned<CLKernel>> Handle =
-      From.createKernel(Kernel.Symbol, /*IsShifted=*/false);
+  Expected<Owned<CLKernel>> Handle = From.createKernel(Kernel.Symbol);
   if (!Handle)
     return Handle.takeError();
   auto NumArgs =
@@ -224,5 +223,16 @@ opencl::makeLauncher(Build &From, const Signature &Kernel) {
                 "the compiler of '{0}' gives '{1}' {2} parameters, and kjit "
                 "read it as {3}",
                 From.Facts.Name, Kernel.Symbol, NumArgs, Kernel.Text);
+  // PoCL builds such a kernel, and aborts when it is launched. A GPU is left
+  // to decide for itself: NVIDIA's count has some bytes of its own.
+  auto OwnBytes =
+      ask<uint64_t>(CL.clGetKernelWorkGroupInfo, Query::KernelLocalBytes,
+                    Handle->get(), From.Device);
+  if (OwnBytes > From.Facts.Limits.MaxSharedBytes && !From.Facts.IsGPU)
+    return fail(
+        KJIT_ERROR_COMPILE,
+        "'{0}' has {1} bytes of local memory, and the limit of '{2}' is {3}",
+        Kernel.Symbol, OwnBytes, From.Facts.Name,
+        From.Facts.Limits.MaxSharedBytes);
   return std::make_unique<OpenCLLauncher>(From, Kernel, std::move(*Handle));
 }
