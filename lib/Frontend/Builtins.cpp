@@ -29,6 +29,8 @@ LazyBuiltins::LazyBuiltins(Preprocessor &PP, BuiltinNames &Names)
 }
 
 IdentifierInfo *LazyBuiltins::get(StringRef Name) {
+  if (IdentifierInfo *Saved = Precompiled ? Precompiled->get(Name) : nullptr)
+    return Saved;
   auto It = Known.find(Name);
   unsigned ID = It == Known.end() ? 0 : It->second->getBuiltinID();
   if (!ID && !Macros.contains(Name))

@@ -25,12 +25,19 @@ public:
   LazyBuiltins(clang::Preprocessor &PP, BuiltinNames &Names);
   ~LazyBuiltins() override { Table.setExternalIdentifierLookup(nullptr); }
 
+  /// Lets a preamble say what became of the names that it has.
+  void deferTo(clang::IdentifierInfoLookup &Earlier) {
+    Precompiled = &Earlier;
+    Table.setExternalIdentifierLookup(this);
+  }
+
 private:
   clang::IdentifierInfo *get(llvm::StringRef Name) override;
 
   const clang::IdentifierTable &Known;
   clang::IdentifierTable &Table;
   PredefinedMacros Macros;
+  clang::IdentifierInfoLookup *Precompiled = nullptr;
 };
 
 } // namespace kjit

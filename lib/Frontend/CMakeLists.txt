@@ -23,6 +23,7 @@ kjit_add_library(kjitFrontend
   Frontend.cpp
   GivenContracts.cpp
   InputWatcher.cpp
+  Instance.cpp
   Introspector.cpp
   Language.cpp
   LinkerFlags.cpp
@@ -35,6 +36,13 @@ kjit_add_library(kjitFrontend
   OpenCL/Splicer.cpp
   OpenCL/Twins.cpp
   OpenCL/Unreached.cpp
+  Preamble/Builder.cpp
+  Preamble/Finder.cpp
+  Preamble/Hazards.cpp
+  Preamble/Preamble.cpp
+  Preamble/Prefix.cpp
+  Preamble/Reader.cpp
+  Preamble/Store.cpp
   Precautions.cpp
   PredefinedMacros.cpp
   Query.cpp

@@ -46,7 +46,8 @@ void ContractPragmas::extendOpen(const Token &Tok) {
 }
 
 void ContractPragmas::attach(const DeclContext &Scope) {
-  for (const Decl *D : Scope.decls()) {
+  // A preamble has no pragmas, and need not be read.
+  for (const Decl *D : Scope.noload_decls()) {
     if (const auto *Friend = dyn_cast<FriendDecl>(D))
       D = Friend->getFriendDecl();
     if (const auto *Template = dyn_cast_if_present<TemplateDecl>(D))

@@ -2,6 +2,7 @@
 
 #include "Frontend/Declarations.h"
 #include "Frontend/OpenCL/Spelling.h"
+#include "Frontend/Preamble/Reader.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
@@ -10,25 +11,36 @@
 
 using namespace clang;
 
+bool kjit::isInSystemHeader(const Decl &D) {
+  return D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation());
+}
+
+void kjit::forEachWrittenDeclaration(
+    const DeclContext &Scope, llvm::function_ref<void(NamedDecl &)> Visit) {
+  for (Decl *D : Scope.noload_decls()) {
+    if (D->isInvalidDecl() || D->isImplicit() || D->isFromASTFile())
+      continue;
+    if (isa<FunctionTemplateDecl>(D) ||
+        (isa<FunctionDecl, VarDecl>(D) && !D->isTemplated()))
+      Visit(*cast<NamedDecl>(D));
+    else if (isa<LinkageSpecDecl, NamespaceDecl, CXXRecordDecl>(D) &&
+             !D->isTemplated() && !isInSystemHeader(*D))
+      forEachWrittenDeclaration(*cast<DeclContext>(D), Visit);
+  }
+}
+
 void kjit::forEachDeclaration(const DeclContext &Scope,
                               llvm::function_ref<void(NamedDecl &)> Visit) {
-  const SourceManager &SM = Scope.getParentASTContext().getSourceManager();
-  for (Decl *D : Scope.decls()) {
-    if (D->isInvalidDecl() || D->isImplicit())
-      continue;
-    if (isa<FunctionDecl, VarDecl>(D)) {
-      if (!D->isTemplated())
-        Visit(*cast<NamedDecl>(D));
-    } else if (auto *Template = dyn_cast<FunctionTemplateDecl>(D)) {
-      Visit(*Template);
-      if (Template->isFirstDecl())
-        for (FunctionDecl *Instance : Template->specializations())
-          Visit(*Instance);
-    } else if (isa<LinkageSpecDecl, NamespaceDecl, CXXRecordDecl>(D) &&
-               !D->isTemplated() && !SM.isInSystemHeader(D->getLocation())) {
-      forEachDeclaration(*cast<DeclContext>(D), Visit);
-    }
-  }
+  auto WithInstances = [&](NamedDecl &D) {
+    Visit(D);
+    if (auto *Template = dyn_cast<FunctionTemplateDecl>(&D);
+        Template && Template->isFirstDecl())
+      for (FunctionDecl *Instance : Template->specializations())
+        Visit(*Instance);
+  };
+  if (Scope.isTranslationUnit())
+    forEachPrecompiled(Scope.getParentASTContext(), WithInstances);
+  forEachWrittenDeclaration(Scope, WithInstances);
 }
 
 PrintingPolicy kjit::printingPolicy(const ASTContext &Ctx) {

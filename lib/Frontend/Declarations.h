@@ -10,9 +10,17 @@ namespace kjit {
 
 /// Visits, in source order, the functions, function templates, their instances
 /// and the variables that can be named from file scope. It does not enter the
-/// namespaces and classes of system headers.
+/// namespaces and classes of system headers. Of a preamble it visits only what
+/// forEachPrecompiled() does.
 void forEachDeclaration(const clang::DeclContext &Scope,
                         llvm::function_ref<void(clang::NamedDecl &)> Visit);
+
+/// As forEachDeclaration(), but without the instances or a preamble.
+void forEachWrittenDeclaration(
+    const clang::DeclContext &Scope,
+    llvm::function_ref<void(clang::NamedDecl &)> Visit);
+
+bool isInSystemHeader(const clang::Decl &D);
 
 /// How kjit prints names and types.
 clang::PrintingPolicy printingPolicy(const clang::ASTContext &Ctx);

@@ -57,6 +57,15 @@ static bool namesAFile(StringRef Flag) {
                 });
 }
 
+static Digest identityOf(ArrayRef<std::string> Arguments) {
+  ByteWriter Out;
+  for (StringRef Word : Arguments)
+    if (!Word.starts_with("-fdebug-compilation-dir=") &&
+        !Word.starts_with("-fcoverage-compilation-dir="))
+      Out.text(Word);
+  return Digest::of(Out.Bytes);
+}
+
 static Expected<Invocation> runDriver(ArrayRef<std::string> Words,
                                       const Flags &F) {
   auto Inputs = std::make_shared<Dependencies>();
@@ -66,6 +75,8 @@ static Expected<Invocation> runDriver(ArrayRef<std::string> Words,
   DiagnosticCollector Collector(DiagOpts);
   clang::CreateInvocationOptions Opts;
   Opts.VFS = Inputs->recording(diskFileSystem());
+  std::vector<std::string> Arguments;
+  Opts.CC1Args = &Arguments;
   Opts.Diags = clang::CompilerInstance::createDiagnostics(
       *Opts.VFS, DiagOpts, &Collector, /*ShouldOwnClient=*/false);
   std::shared_ptr<clang::CompilerInvocation> CI = clang::createInvocation(
@@ -89,8 +100,12 @@ static Expected<Invocation> runDriver(ArrayRef<std::string> Words,
   Lang.ConstexprCallDepth =
       std::min<unsigned>(Lang.ConstexprCallDepth, MaxDepth);
   CI->getDiagnosticOpts().ShowColors = false;
-  return Invocation{CI, std::make_shared<BuiltinNames>(), settingsOf(*CI, F),
-                    Collector.take(), Inputs};
+  return Invocation{CI,
+                    std::make_shared<BuiltinNames>(),
+                    settingsOf(*CI, F),
+                    Collector.take(),
+                    Inputs,
+                    identityOf(Arguments)};
 }
 
 Expected<Invocation> Driver::plan(Language Lang, ArrayRef<std::string> Defaults,

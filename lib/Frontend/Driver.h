@@ -5,6 +5,7 @@
 #include "Frontend/Flags.h"
 #include "Frontend/Language.h"
 #include "Support/Diagnostic.h"
+#include "Support/Digest.h"
 #include "llvm/ADT/StringMap.h"
 
 #include <memory>
@@ -28,6 +29,8 @@ struct Invocation {
   DiagnosticList Warnings;
   /// What the driver learnt from the disk, such as where GCC's headers are.
   std::shared_ptr<const Dependencies> Inputs;
+  /// Of the options, but for the working directory.
+  Digest Identity;
 };
 
 /// Asks Clang's driver, which finds the system's headers, and remembers its

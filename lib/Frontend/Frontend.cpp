@@ -3,6 +3,7 @@
 #include "Frontend/Frontend.h"
 #include "Frontend/CUDA/CUDAFrontend.h"
 #include "Frontend/OpenCL/OpenCLJob.h"
+#include "Frontend/Preamble/Finder.h"
 #include "Frontend/Unit.h"
 #include "Support/Error.h"
 #include "llvm/Demangle/Demangle.h"
@@ -11,11 +12,12 @@
 using namespace kjit;
 using namespace llvm;
 
-Frontend::Frontend(DiskCache *)
-    : CUDA(std::make_unique<CUDAFrontend>(Planner)) {}
+Frontend::Frontend(DiskCache *Disk)
+    : Preambles(std::make_unique<PreambleStore>(Disk)),
+      CUDA(std::make_unique<CUDAFrontend>(Planner, *Preambles)) {}
 Frontend::~Frontend() = default;
 
-void Frontend::forget() {}
+void Frontend::forget() { Preambles->forget(); }
 
 Expected<MemoryBufferRef> Frontend::libdevice() { return CUDA->libdevice(); }
 
@@ -31,14 +33,17 @@ static std::vector<std::string> cpuDefaults(Language Lang, const Flags &F) {
   return Defaults;
 }
 
-static Expected<Unit> compileForCPU(Driver &Planner, Language Lang,
-                                    const UnitInput &Input) {
+static Expected<Unit> compileForCPU(Driver &Planner, PreambleStore &Store,
+                                    Language Lang, const UnitInput &Input) {
   Expected<Invocation> How =
       Planner.plan(Lang, cpuDefaults(Lang, Input.UserFlags), Input.UserFlags);
   if (!How)
     return How.takeError();
   UnitHooks None;
-  return Unit::compile(*How, Input, None);
+  PreambleFinder Preambles(Store, Input);
+  return Preambles.run([&] {
+    return Unit::compile(*How, Input, None, Preambles.find(*How, None).get());
+  });
 }
 
 static Error refuseForeignFlags(Language Lang, const Flags &F) {
@@ -92,7 +97,7 @@ Frontend::translate(ArrayRef<Source> Sources, const Request &Wanted,
     Expected<Unit> U = S.Lang == Language::CUDA ? CUDA->compile(Input, For)
                        : S.Lang == Language::OpenCL
                            ? OpenCL.compile(Input)
-                           : compileForCPU(Planner, S.Lang, Input);
+                           : compileForCPU(Planner, *Preambles, S.Lang, Input);
     if (!U)
       return U.takeError();
     append_range(Diagnostics, U->Diagnostics);

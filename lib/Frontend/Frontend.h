@@ -14,6 +14,7 @@ namespace kjit {
 
 class CUDAFrontend;
 class DiskCache;
+class PreambleStore;
 
 struct Source {
   SourceFile File;
@@ -50,6 +51,7 @@ public:
 
 private:
   Driver Planner;
+  std::unique_ptr<PreambleStore> Preambles;
   std::unique_ptr<CUDAFrontend> CUDA;
 };
 

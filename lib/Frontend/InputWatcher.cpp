@@ -76,7 +76,9 @@ void InputWatcher::inspect(const llvm::Module &IR) {
 
 void InputWatcher::addTo(Dependencies &Inputs,
                          const Dependencies &OfDriver) const {
-  if (HasSearched) {
+  if (OfPreamble)
+    Inputs.merge(*OfPreamble);
+  if (HasSearched || OfPreamble) {
     Inputs.merge(OfDriver);
     Inputs.merge(Seen);
   } else if (OfDriver.isVolatile() || Seen.isVolatile()) {

@@ -23,6 +23,8 @@ public:
   void attach(clang::Preprocessor &PP);
   /// Inline assembly can read files too.
   void inspect(const llvm::Module &IR);
+  /// The parse started from a preamble with these inputs, which outlive this.
+  void include(const Dependencies &Inputs) { OfPreamble = &Inputs; }
 
   /// Adds to \p Inputs what it has seen, and what the driver had. Clang probes
   /// every folder of the include path as it starts, but that decides nothing
@@ -33,6 +35,7 @@ private:
   class Callbacks;
 
   Dependencies Seen;
+  const Dependencies *OfPreamble = nullptr;
   bool HasSearched = false;
 };
 

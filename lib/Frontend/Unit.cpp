@@ -2,17 +2,15 @@
 
 #include "Frontend/Unit.h"
 #include "Cache/Ledger.h"
-#include "Frontend/Builtins.h"
-#include "Frontend/DiagnosticCollector.h"
-#include "Frontend/FileSystem.h"
-#include "Frontend/InputWatcher.h"
+#include "Frontend/Declarations.h"
+#include "Frontend/Instance.h"
 #include "Frontend/Introspector.h"
+#include "Frontend/Preamble/Preamble.h"
+#include "Frontend/Preamble/Reader.h"
 #include "Frontend/Precautions.h"
 #include "Support/IRDiagnostics.h"
 #include "clang/CodeGen/ModuleBuilder.h"
-#include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/MultiplexConsumer.h"
-#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Parse/Parser.h"
 #include "clang/Sema/EnterExpressionEvaluationContext.h"
 
@@ -35,7 +33,8 @@ public:
 
   bool shouldSkipFunctionBody(Decl *D) override {
     const FunctionDecl *Function = D->getAsFunction();
-    return Function && Hooks.skipsBody(*Function);
+    return Function && Hooks.maySkipBody(*Function) &&
+           (isInSystemHeader(*Function) || Hooks.skipsUserBody());
   }
 
 private:
@@ -50,7 +49,7 @@ static void parse(Sema &S, Introspector &Reader, UnitHooks &Hooks) {
   Preprocessor &PP = S.getPreprocessor();
   ASTConsumer &Consumer = S.getASTConsumer();
   Parser P(PP, S, /*SkipFunctionBodies=*/S.getLangOpts().CUDA);
-  PP.EnterMainSourceFile();
+  enterMainFile(S);
   if (!PP.getCurrentLexer())
     return;
   P.Initialize();
@@ -70,10 +69,10 @@ static void parse(Sema &S, Introspector &Reader, UnitHooks &Hooks) {
     Consumer.HandleTopLevelDecl(DeclGroupRef(D));
 }
 
-/// Parses the main file of \p CI, which has a preprocessor, and generates IR.
-static void translate(CompilerInstance &CI, const UnitInput &Input,
-                      UnitHooks &Hooks, Unit &Result) {
-  CI.createASTContext();
+/// Parses the main file of \p CI, and generates IR.
+static void translate(CompilerInstance &CI, LazyBuiltins &Builtins,
+                      const UnitInput &Input, UnitHooks &Hooks,
+                      const PreambleUse *Precompiled, Unit &Result) {
   std::unique_ptr<CodeGenerator> Generator =
       CreateLLVMCodeGen(CI, Input.Source.Name, Input.Context);
   CodeGenerator *CodeGen = Generator.get();
@@ -82,7 +81,6 @@ static void translate(CompilerInstance &CI, const UnitInput &Input,
   CI.setASTConsumer(std::move(Consumer));
 
   Preprocessor &PP = CI.getPreprocessor();
-  disarmPragmas(PP);
   DepthLimit Limit(PP);
   ContractPragmas Pragmas(PP);
   // Directives and macro arguments nest too, but only the parser's tokens
@@ -97,6 +95,8 @@ static void translate(CompilerInstance &CI, const UnitInput &Input,
     Hooks.sawToken(Tok);
   });
   Hooks.beforeParse(CI);
+  if (Precompiled && !loadPreamble(CI, Builtins, *Precompiled, Input))
+    return;
 
   CI.createSema(TU_Complete, /*CompletionConsumer=*/nullptr);
   Introspector Reader(CI.getSema(), *CodeGen, Pragmas, Input, Result.Interface);
@@ -120,62 +120,23 @@ static void translate(CompilerInstance &CI, const UnitInput &Input,
   });
 }
 
-static std::shared_ptr<CompilerInvocation> optionsFor(const Invocation &How,
-                                                      const UnitInput &Input) {
-  auto Options = std::make_shared<CompilerInvocation>(*How.Options);
-  FrontendInputFile &File = Options->getFrontendOpts().Inputs.front();
-  File = FrontendInputFile(Input.Source.Name, File.getKind());
-  Options->getCodeGenOpts().MainFileName = Input.Source.Name;
-  llvm::append_range(Options->getPreprocessorOpts().Macros,
-                     Input.UserFlags.Macros);
-  if (!Input.Wanted.Headers.empty()) {
-    auto &Dirs = Options->getHeaderSearchOpts().UserEntries;
-    for (auto Group : {frontend::Angled, frontend::Quoted})
-      Dirs.emplace(Dirs.begin(), MemoryHeaderDir, Group, /*isFramework=*/false,
-                   /*ignoreSysRoot=*/true);
-  }
-  return Options;
-}
-
 Unit Unit::compile(const Invocation &How, const UnitInput &Input,
-                   UnitHooks &Hooks) {
-  std::vector<SourceFile> Files = Hooks.extraFiles();
-  llvm::append_range(Files, Input.Wanted.Headers);
-  std::shared_ptr<CompilerInvocation> Options = optionsFor(How, Input);
-  DiagnosticCollector Collector(Options->getDiagnosticOpts());
-  InputWatcher Watcher;
-  CompilerInstance CI(Options);
-  CI.setVirtualFileSystem(
-      overlayFileSystem(Watcher.disk(), Input.Source, Files));
-  CI.createDiagnostics(&Collector, /*ShouldOwnClient=*/false);
-
-  // A FrontendAction would register every builtin, print a summary, and take
-  // the deep stack that it runs on for one that is about to overflow.
+                   UnitHooks &Hooks, const PreambleUse *Precompiled) {
+  Instance Clang(How, {Input.Source, Input.Wanted.Headers, Hooks.extraFiles(),
+                       Input.UserFlags.Macros});
   Unit Result;
-  CI.createFileManager();
-  CI.createSourceManager();
-  if (CI.createTarget() &&
-      CI.InitializeSourceManager(CI.getFrontendOpts().Inputs.front())) {
-    CI.createPreprocessor(TU_Complete);
-    Preprocessor &PP = CI.getPreprocessor();
-    Watcher.attach(PP);
-    LazyBuiltins Builtins(PP, *How.Builtins);
-    Collector.BeginSourceFile(CI.getLangOpts(), &PP);
-    translate(CI, Input, Hooks, Result);
-    PP.EndSourceFile();
-    Collector.EndSourceFile();
-    // Each of these refers to the next.
-    CI.setSema(nullptr);
-    CI.setASTConsumer(nullptr);
-    CI.setASTContext(nullptr);
-  }
+  Clang.run([&](CompilerInstance &CI, LazyBuiltins &Builtins) {
+    translate(CI, Builtins, Input, Hooks, Precompiled, Result);
+  });
   Result.Settings = How.Settings;
   Result.Diagnostics = How.Warnings;
-  llvm::append_range(Result.Diagnostics, Collector.take());
-  if (Collector.getNumErrors())
+  llvm::append_range(Result.Diagnostics, Clang.diagnostics().take());
+  if (Clang.diagnostics().getNumErrors())
     Result.IR.reset();
   if (Result.IR)
-    Watcher.inspect(*Result.IR);
-  Watcher.addTo(Input.Notes.Inputs, *How.Inputs);
+    Clang.inputs().inspect(*Result.IR);
+  if (Precompiled)
+    Clang.inputs().include(Precompiled->Headers->Inputs);
+  Clang.inputs().addTo(Input.Notes.Inputs, *How.Inputs);
   return Result;
 }

@@ -17,6 +17,8 @@ class Token;
 namespace kjit {
 
 struct Ledger;
+struct Preamble;
+struct PreambleUse;
 
 struct UnitInput {
   SourceFile Source;
@@ -40,7 +42,12 @@ public:
 
   virtual void beforeParse(clang::CompilerInstance &) {}
   virtual void sawToken(const clang::Token &) {}
-  virtual bool skipsBody(const clang::FunctionDecl &) { return false; }
+  /// Such bodies are always skipped in system headers, and in a preamble.
+  virtual bool maySkipBody(const clang::FunctionDecl &) const { return false; }
+  /// Asked about each of the others.
+  virtual bool skipsUserBody() { return true; }
+  /// Whether the parse can start from a preamble, of which it sees no event.
+  virtual bool accepts(const Preamble &) { return true; }
   /// Called even if there were errors.
   virtual void afterParse(clang::ASTContext &) {}
   /// With the declaration of each of the interface's kernels.
@@ -58,7 +65,8 @@ struct Unit {
   DiagnosticList Diagnostics;
 
   static Unit compile(const Invocation &How, const UnitInput &Input,
-                      UnitHooks &Hooks);
+                      UnitHooks &Hooks,
+                      const PreambleUse *Precompiled = nullptr);
 };
 
 } // namespace kjit

@@ -17,6 +17,7 @@ kjit_add_test(ConformanceTests
   LoanTest.cpp
   LowLatencyTest.cpp
   NumberTest.cpp
+  PreambleTest.cpp
   QueueTest.cpp
   RandomABITest.cpp
   RandomProgram.cpp

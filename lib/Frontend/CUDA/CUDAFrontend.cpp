@@ -4,6 +4,7 @@
 #include "Cache/Ledger.h"
 #include "Frontend/CUDA/Annotations.h"
 #include "Frontend/CUDA/Arch.h"
+#include "Frontend/Preamble/Finder.h"
 #include "Support/Error.h"
 #include "Support/Resources.h"
 
@@ -38,9 +39,10 @@ struct Attempt {
 /// The attempts at one source.
 class CUDAFrontend::Job {
 public:
-  Job(Driver &Planner, const CUDAInstallation &Installed,
-      const UnitInput &Input, std::string Arch, unsigned DriverVersion)
-      : Planner(Planner), Toolkit(Installed.Toolkit),
+  Job(Driver &Planner, PreambleFinder &Preambles,
+      const CUDAInstallation &Installed, const UnitInput &Input,
+      std::string Arch, unsigned DriverVersion)
+      : Planner(Planner), Preambles(Preambles), Toolkit(Installed.Toolkit),
         Pruner(Installed.ThinPrelude), Input(Input), Arch(std::move(Arch)),
         DriverVersion(DriverVersion) {}
 
@@ -55,6 +57,7 @@ private:
   bool needsLaunches(const Attempt &A) const;
 
   Driver &Planner;
+  PreambleFinder &Preambles;
   const CUDAToolkit &Toolkit;
   const HeaderPruner &Pruner;
   const UnitInput &Input;
@@ -112,8 +115,23 @@ std::vector<std::string> CUDAFrontend::Job::defaults(Prelude With) const {
 
 Attempt CUDAFrontend::Job::parse(const Invocation &How, Prelude With,
                                  CUDAParse::Options Opts) {
+  Attempt A{{}, {}, With};
+  CUDAParse Hooks(Opts, Dialect, A.Found);
+  // Includes that have failed with the thin prelude will fail again.
+  auto NeedsToolkit = [&](const Preamble &Refused) {
+    return A.Found.WantsToolkit = With == Prelude::Thin && Refused.ErrorID &&
+                                  !NvccDialect::canRewrite(Refused.ErrorID);
+  };
+  std::unique_ptr<PreambleUse> Precompiled;
+  if (!Dialect.changesHeaders(Input.Source.Name))
+    Precompiled = Preambles.find(How, Hooks, NeedsToolkit);
+  if (A.Found.WantsToolkit)
+    return A;
+
   std::optional<PrunedHeaders> Pruned;
-  if (With == Prelude::Thin) {
+  if (With == Prelude::Thin)
+    Opts.HiddenIncludeDirs = hiddenDirs(With);
+  if (With == Prelude::Thin && !Precompiled) {
     SmallVector<StringRef> Texts = {Input.Source.Text};
     append_range(Texts, make_first_range(Input.UserFlags.Macros));
     for (const SourceFile &Header : Input.Wanted.Headers)
@@ -121,11 +139,8 @@ Attempt CUDAFrontend::Job::parse(const Invocation &How, Prelude With,
     append_range(Texts, Input.Wanted.Kernels);
     append_range(Texts, LateNames.keys());
     Opts.Prelude = &Pruned.emplace(Pruner.prune(Texts));
-    Opts.HiddenIncludeDirs = hiddenDirs(With);
   }
-  Attempt A{{}, {}, With};
-  CUDAParse Hooks(Opts, Dialect, A.Found);
-  A.Result = Unit::compile(How, Input, Hooks);
+  A.Result = Unit::compile(How, Input, Hooks, Precompiled.get());
   if (A.Result.IR)
     lowerAnnotations(*A.Result.IR);
   return A;
@@ -204,8 +219,11 @@ Expected<Unit> CUDAFrontend::compile(const UnitInput &Input,
   if (!Found)
     return Found.takeError();
   Input.Notes.Inputs.merge((*Found)->Inputs);
-  return Job(Planner, **Found, Input, std::move(*Arch), For.DriverVersion)
-      .run();
+  PreambleFinder Preambles(Store, Input);
+  return Preambles.run([&] {
+    return Job(Planner, Preambles, **Found, Input, *Arch, For.DriverVersion)
+        .run();
+  });
 }
 
 Expected<MemoryBufferRef> CUDAFrontend::libdevice() {

@@ -7,15 +7,19 @@
 
 namespace kjit {
 
+class PreambleStore;
+
 /// Compiles the device side of a CUDA source, reading no more than it must.
 ///
 /// nvcc includes the toolkit's headers in every source, which takes Clang half
-/// a second. So a source is first read with a thin prelude, pruned to the names
-/// that it uses, and again with the toolkit only if that fails. The bodies of
-/// host functions are skipped, unless they may launch a kernel template.
+/// a second. So a source is first read with a thin prelude, precompiled or else
+/// pruned to the names that it uses, and again with the toolkit only if that
+/// fails. The bodies of host functions are skipped, unless they may launch a
+/// kernel template.
 class CUDAFrontend {
 public:
-  explicit CUDAFrontend(Driver &Planner) : Planner(Planner) {}
+  CUDAFrontend(Driver &Planner, PreambleStore &Store)
+      : Planner(Planner), Store(Store) {}
 
   llvm::Expected<Unit> compile(const UnitInput &Input, const Target &For);
   llvm::Expected<llvm::MemoryBufferRef> libdevice();
@@ -24,6 +28,7 @@ private:
   class Job;
 
   Driver &Planner;
+  PreambleStore &Store;
   InstallationFinder Finder;
 };
 

@@ -176,6 +176,8 @@ void NvccDialect::attach(CompilerInstance &CI) {
       Diags.getClient(), std::make_unique<Watcher>(Files)));
 }
 
+bool NvccDialect::canRewrite(unsigned ErrorID) { return rewriterFor(ErrorID); }
+
 bool NvccDialect::rewrite() {
   bool Changed = false;
   for (auto &[Name, F] : Files) {

@@ -23,6 +23,13 @@ public:
   /// Rewrites what the last parse stumbled on. Returns whether there was any.
   bool rewrite();
 
+  /// Whether it has rewritten any file but \p Source.
+  bool changesHeaders(llvm::StringRef Source) const {
+    return Files.size() > Files.count(Source);
+  }
+  /// Whether it knows a way around the error that Clang gives this number.
+  static bool canRewrite(unsigned ErrorID);
+
 private:
   class Watcher;
 

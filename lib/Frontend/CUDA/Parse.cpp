@@ -2,6 +2,7 @@
 
 #include "Frontend/CUDA/Parse.h"
 #include "Frontend/Declarations.h"
+#include "Frontend/Preamble/Preamble.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -18,6 +19,11 @@ public:
                  ArrayRef<std::string> ToolkitDirs, CUDAParse::Findings &Found)
       : Files(Files), ToolkitDirs(ToolkitDirs), Found(Found) {}
 
+  void lookInToolkit(StringRef Name) {
+    for (const std::string &Dir : ToolkitDirs)
+      Found.WantsToolkit |= Files.exists(Dir + "/" + Name);
+  }
+
 private:
   bool FileNotFound(StringRef Name) override {
     Found.MissesHeader = true;
@@ -30,11 +36,6 @@ private:
                   SrcMgr::CharacteristicKind) override {
     if (!File)
       lookInToolkit(Name);
-  }
-
-  void lookInToolkit(StringRef Name) {
-    for (const std::string &Dir : ToolkitDirs)
-      Found.WantsToolkit |= Files.exists(Dir + "/" + Name);
   }
 
   llvm::vfs::FileSystem &Files;
@@ -54,8 +55,11 @@ std::vector<SourceFile> CUDAParse::extraFiles() {
 
 void CUDAParse::beforeParse(CompilerInstance &CI) {
   Dialect.attach(CI);
-  CI.getPreprocessor().addPPCallbacks(std::make_unique<MissingHeaders>(
-      CI.getVirtualFileSystem(), Opts.HiddenIncludeDirs, Found));
+  auto Missing = std::make_unique<MissingHeaders>(
+      CI.getVirtualFileSystem(), Opts.HiddenIncludeDirs, Found);
+  for (StringRef Name : MissedEarlier)
+    Missing->lookInToolkit(Name);
+  CI.getPreprocessor().addPPCallbacks(std::move(Missing));
   // Too many errors in host code would end the search for its launches.
   if (Opts.ReadsHostCode)
     CI.getDiagnostics().setErrorLimit(0);
@@ -69,17 +73,23 @@ void CUDAParse::sawToken(const Token &Tok) {
     Found.PrunedNames.insert(Name->getName());
 }
 
-bool CUDAParse::skipsBody(const FunctionDecl &Function) {
+bool CUDAParse::maySkipBody(const FunctionDecl &Function) const {
   // A local class or lambda runs wherever its enclosing function does.
-  if (Function.hasAttr<CUDADeviceAttr>() ||
-      Function.hasAttr<CUDAGlobalAttr>() ||
-      Function.getParentFunctionOrMethod())
-    return false;
-  if (Function.getASTContext().getSourceManager().isInSystemHeader(
-          Function.getLocation()))
-    return true;
+  return !Function.hasAttr<CUDADeviceAttr>() &&
+         !Function.hasAttr<CUDAGlobalAttr>() &&
+         !Function.getParentFunctionOrMethod();
+}
+
+bool CUDAParse::skipsUserBody() {
   Found.SkippedHostCode |= !Opts.ReadsHostCode;
   return !Opts.ReadsHostCode;
+}
+
+bool CUDAParse::accepts(const Preamble &Headers) {
+  if (Headers.SkipsUserBodies && !skipsUserBody())
+    return false;
+  MissedEarlier = Headers.Missed;
+  return true;
 }
 
 void CUDAParse::afterParse(ASTContext &Ctx) {

@@ -13,7 +13,7 @@ namespace kjit {
 class CUDAParse : public UnitHooks {
 public:
   struct Options {
-    /// The pruned thin prelude; null with the toolkit's headers.
+    /// The pruned thin prelude; null with the toolkit's headers or a preamble.
     const PrunedHeaders *Prelude = nullptr;
     /// The toolkit's folders that are not on the include path.
     llvm::ArrayRef<std::string> HiddenIncludeDirs;
@@ -34,7 +34,8 @@ public:
     std::vector<std::string> Instances;
   };
 
-  CUDAParse(Options Opts, NvccDialect &Dialect, Findings &Found)
+  /// \p Opts may still change until the parse starts.
+  CUDAParse(const Options &Opts, NvccDialect &Dialect, Findings &Found)
       : Opts(Opts), Dialect(Dialect), Found(Found) {}
 
 private:
@@ -44,10 +45,14 @@ private:
   }
   void beforeParse(clang::CompilerInstance &CI) override;
   void sawToken(const clang::Token &Tok) override;
-  bool skipsBody(const clang::FunctionDecl &Function) override;
+  bool maySkipBody(const clang::FunctionDecl &Function) const override;
+  bool skipsUserBody() override;
+  bool accepts(const Preamble &Headers) override;
   void afterParse(clang::ASTContext &Ctx) override;
 
-  Options Opts;
+  const Options &Opts;
+  /// What the __has_include of a preamble did not find.
+  llvm::ArrayRef<std::string> MissedEarlier;
   NvccDialect &Dialect;
   Findings &Found;
 };
