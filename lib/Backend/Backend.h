@@ -74,13 +74,19 @@ public:
   virtual Target target() const = 0;
   /// All that the code for it depends on: a processor and its features, or a
   /// GPU's architecture and driver. Every compile asks, so it must be cheap.
-  virtual std::string identity() const { return target().Arch; }
+  virtual std::string identity() const = 0;
   /// The one that an image loaded on this thread would be in.
   virtual llvm::Expected<Ref<DeviceContext>> context() = 0;
   /// Links the image and runs its constructors. It refuses code that the device
   /// cannot run, and keeps no reference to \p A.
   virtual llvm::Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
                                                             Imports From) = 0;
+
+protected:
+  /// Empty unless \p A has some that is for this device.
+  llvm::StringRef machineCodeIn(const Artifact &A) const {
+    return A.Native.For == identity() ? llvm::StringRef(A.Native.Bytes) : "";
+  }
 };
 
 /// See kjit_device_info.

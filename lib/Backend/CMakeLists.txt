@@ -11,6 +11,7 @@ kjit_add_library(kjitBackend
   CPU/LibrarySearch.cpp
   CPU/LinkedImage.cpp
   CPU/PageArena.cpp
+  CPU/Processor.cpp
   CPU/ProcessSymbols.cpp
   CPU/ThreadLocals.cpp
   CUDA/Context.cpp
@@ -19,6 +20,8 @@ kjit_add_library(kjitBackend
   CUDA/CUDAEvent.cpp
   CUDA/CUDAImage.cpp
   CUDA/CUDAQueue.cpp
+  CUDA/ModuleLoader.cpp
+  CUDA/PTXCompiler.cpp
   CUDA/Relay.cpp
   CUDA/Stream.cpp
   OpenCL/Addresses.cpp
@@ -27,6 +30,7 @@ kjit_add_library(kjitBackend
   OpenCL/CLDriver.cpp
   OpenCL/Commands.cpp
   OpenCL/Context.cpp
+  OpenCL/Identity.cpp
   OpenCL/ImageHandles.cpp
   OpenCL/OpenCLBackend.cpp
   OpenCL/OpenCLEvent.cpp

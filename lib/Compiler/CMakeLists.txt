@@ -1,5 +1,6 @@
 kjit_add_library(kjitCompiler
   Compiler.cpp
+  NeededFeatures.cpp
   KeptIR.cpp
   Specialize.cpp
   USES kjitBackend kjitFrontend kjitTransforms)

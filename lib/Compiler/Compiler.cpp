@@ -2,6 +2,7 @@
 
 #include "Compiler/Compiler.h"
 #include "Compiler/KeptIR.h"
+#include "Compiler/NeededFeatures.h"
 #include "Support/Error.h"
 #include "Support/Guard.h"
 #include "Support/IRDiagnostics.h"
@@ -109,6 +110,7 @@ Error Compiler::generate(Module &M, PrivateVariables &Statics,
         return E;
     Statics.exportSurvivors();
     Result.IsStateless = isStateless(M);
+    Result.NeededFeatures = neededFeatures((*Generator)->machine(), M);
   }
 
   Time.enter(Phase::CodeGen);

@@ -2,6 +2,7 @@ kjit_add_test(BackendTests
   AddressesTest.cpp
   BuildLogTest.cpp
   LifetimeTest.cpp
+  ModuleLoaderTest.cpp
   PageArenaTest.cpp
   PoolTest.cpp
   QueueTest.cpp

@@ -17,6 +17,7 @@ using std::to_string;
 // A driver call that fails throws its CUresult.
 
 static constexpr auto InvalidContext = CUresult(201),
+                      NoBinaryForGPU = CUresult(209),
                       InvalidHandle = CUresult(400), NotFound = CUresult(500);
 
 [[noreturn]] static void misuse(const std::string &What,
@@ -500,9 +501,38 @@ public:
     *Out = float(End->Recorded->DoneAt) - float(Start->Recorded->DoneAt);
   }
 
-  void cuModuleLoadDataEx(CUmodule *Out, const void *, unsigned, JITOption *,
-                          void **) {
+  /// The result of compiling \p PTX for sm_90 or sm_90a, and the log.
+  static std::pair<CUresult, const char *> judge(llvm::StringRef PTX) {
+    if (PTX.contains(".version 9.9"))
+      return {CUresult::UnsupportedPTXVersion,
+              "Unsupported .version 9.9; current version is '9.0'"};
+    if (PTX.contains(".target sm_100") || PTX.contains(".target sm_80a"))
+      return {CUresult::InvalidPTX, "cannot be compiled for 'sm_90'"};
+    if (PTX.contains("invalid"))
+      return {CUresult::InvalidPTX, "Not a known instruction: 'invalid'"};
+    return {CUresult::Success, ""};
+  }
+  static std::string compile(const std::string &PTX, llvm::StringRef Arch) {
+    std::lock_guard Lock(Only->Mutex);
+    ++Only->Front.Calls["compile"];
+    return Only->Front.HasCompiler && judge(PTX).first == CUresult::Success
+               ? "cubin for " + Arch.str()
+               : "";
+  }
+
+  void cuModuleLoadDataEx(CUmodule *Out, const void *Bytes, unsigned NumOptions,
+                          JITOption *Options, void **Values) {
     checkSound(current());
+    llvm::StringRef Image = static_cast<const char *>(Bytes);
+    if (Image.starts_with("cubin") && !Image.starts_with("cubin for sm_90"))
+      throw NoBinaryForGPU;
+    auto [Result, Log] = judge(Image);
+    for (unsigned I = 0; I != NumOptions; ++I)
+      if (Options[I] == JITOption::ErrorLog)
+        std::memcpy(Values[I], Log, std::strlen(Log) + 1);
+    if (Result != CUresult::Success)
+      throw Result;
+    Front.Images.push_back(Image.str());
     *Out = create(Modules, current());
   }
   void cuModuleUnload(CUmodule M) {
@@ -662,6 +692,8 @@ SimulatedDriver::SimulatedDriver(size_t BytesPerDevice)
 #include "Backend/CUDA/CUDADriver.def"
   // NOLINTEND(bugprone-macro-parentheses)
   Table.Version = 13000;
+  Table.Release = "580.65.06";
+  Table.Compile = Machine::compile;
 }
 
 SimulatedDriver::~SimulatedDriver() {

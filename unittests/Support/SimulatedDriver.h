@@ -42,6 +42,13 @@ public:
   /// Functions that fail, such as "cuLaunchKernel", and how.
   std::map<std::string, cuda::CUresult> Failing;
 
+  /// What modules were loaded from, in order. PTX of up to version 9.0 is good
+  /// unless it has the word "invalid", and compiles to "cubin for sm_90". Any
+  /// other cubin is rejected.
+  std::vector<std::string> Images;
+  /// Whether PTX can be compiled without loading it.
+  bool HasCompiler = true;
+
   using KernelBody = std::function<void(void **Args, const Geometry &G)>;
   /// Gives every module a kernel whose parameters have these sizes.
   void define(const std::string &Symbol, std::vector<size_t> ParamSizes,

@@ -2,10 +2,10 @@
 
 #include "Backend/Backend.h"
 #include "Backend/CPU/LinkedImage.h"
+#include "Backend/CPU/Processor.h"
 #include "Support/Error.h"
 #include "llvm/Support/LineIterator.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/TargetParser/Host.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -22,6 +22,7 @@ namespace {
 
 class CPUDevice : public Device {
   kjit::Target target() const override { return {}; }
+  std::string identity() const override { return Processor::host().Identity; }
 
   Expected<Ref<DeviceContext>> context() override {
     return Ref<DeviceContext>(&DeviceContext::host());
@@ -29,6 +30,8 @@ class CPUDevice : public Device {
 
   Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
                                               Imports From) override {
+    if (Error E = Processor::host().checkHas(A.NeededFeatures))
+      return E;
     return linkIntoProcess(A, std::move(From), Arena);
   }
 
@@ -37,7 +40,7 @@ class CPUDevice : public Device {
 
 class CPUBackend : public Backend {
   std::vector<DeviceInfo> devices() override {
-    return {{"cpu", processorName(), sys::getHostCPUName().str()}};
+    return {{"cpu", processorName(), Processor::host().Name}};
   }
 
   Expected<std::shared_ptr<Device>> open(ArrayRef<unsigned> Indices) override {

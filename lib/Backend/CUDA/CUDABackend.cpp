@@ -16,12 +16,6 @@ static std::string nameOf(size_t Ordinal) {
   return formatv("cuda:{0}", Ordinal);
 }
 
-static std::string archOf(const CUDADriver &Driver, CUdevice Device) {
-  return formatv("sm_{0}{1}",
-                 Driver.attribute(Device, DeviceAttribute::ComputeMajor),
-                 Driver.attribute(Device, DeviceAttribute::ComputeMinor));
-}
-
 /// The calling thread's context and its device, if it has one.
 static std::optional<std::pair<CUcontext, CUdevice>>
 currentContext(const CUDADriver &Driver) {
@@ -44,8 +38,13 @@ public:
 
 private:
   kjit::Target target() const override {
-    return {DeviceKind::CUDA, archOf(Driver, Handle), /*AcceptsOlderArch=*/true,
+    return {DeviceKind::CUDA, Driver.archOf(Handle), /*AcceptsOlderArch=*/true,
             Driver.Version};
+  }
+
+  std::string identity() const override {
+    return formatv("{0}, CUDA {1}, driver {2}", Driver.archOf(Handle),
+                   Driver.Version, Driver.Release);
   }
 
   Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
@@ -56,7 +55,7 @@ private:
     Expected<Ref<Context>> In = threadsContext();
     if (!In)
       return In.takeError();
-    return loadPTX(std::move(*In), A.Image);
+    return loadImage(std::move(*In), A.Image, machineCodeIn(A));
   }
 
   Expected<Ref<DeviceContext>> context() override { return threadsContext(); }
@@ -131,7 +130,7 @@ std::vector<DeviceInfo> CUDABackend::devices() {
     for (CUdevice Handle : *Handles) {
       char Name[256] = "";
       Driver->cuDeviceGetName(Name, sizeof(Name) - 1, Handle);
-      Infos.push_back({nameOf(Infos.size()), Name, archOf(*Driver, Handle)});
+      Infos.push_back({nameOf(Infos.size()), Name, Driver->archOf(Handle)});
     }
   return Infos;
 }

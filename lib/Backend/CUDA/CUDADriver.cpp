@@ -1,12 +1,31 @@
 //===- CUDADriver.cpp - The CUDA driver, loaded on demand -----------------===//
 
 #include "Backend/CUDA/CUDADriver.h"
+#include "Backend/CUDA/PTXCompiler.h"
 #include "Support/Error.h"
+#include "Support/Lazy.h"
 #include "Support/SharedLibrary.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <dlfcn.h>
 
 using namespace kjit;
 using namespace kjit::cuda;
 using namespace llvm;
+
+/// Only NVML has a call for this, and it is slow to start. But libcuda.so.1 is
+/// a link to a file such as libcuda.so.580.65.06.
+static StringRef releaseOf(const CUDADriver &Driver) {
+  static Lazy<std::string> Known;
+  return cantFail(Known.get([&] {
+    Dl_info Library;
+    SmallString<128> File;
+    if (!dladdr(reinterpret_cast<void *>(Driver.cuInit), &Library) ||
+        sys::fs::real_path(Library.dli_fname, File))
+      File.clear();
+    return std::make_unique<std::string>(File.str().rsplit(".so.").second);
+  }));
+}
 
 Expected<CUDADriver> CUDADriver::load() {
   Expected<SharedLibrary> Library = SharedLibrary::open("libcuda.so.1");
@@ -34,6 +53,8 @@ Expected<CUDADriver> CUDADriver::load() {
   int Version = 0;
   Driver.cuDriverGetVersion(&Version);
   Driver.Version = Version;
+  Driver.Release = releaseOf(Driver);
+  Driver.Compile = compileToCubin;
   return Driver;
 }
 
@@ -44,6 +65,11 @@ unsigned CUDADriver::attribute(CUdevice Device, DeviceAttribute Which,
       &Value, static_cast<DeviceAttribute>(static_cast<int>(Which) + Axis),
       Device);
   return Value;
+}
+
+std::string CUDADriver::archOf(CUdevice Device) const {
+  return formatv("sm_{0}{1}", attribute(Device, DeviceAttribute::ComputeMajor),
+                 attribute(Device, DeviceAttribute::ComputeMinor));
 }
 
 bool cuda::isFault(CUresult Result) {

@@ -17,6 +17,7 @@ enum class CUresult : int {
   Deinitialized = 4,
   NoDevice = 100,
   InvalidPTX = 218,
+  UnsupportedPTXVersion = 222,
   NotReady = 600,
   IllegalAddress = 700,
   LaunchTimeout = 702,
@@ -95,6 +96,11 @@ struct CUDADriver {
 
   /// As 13000 for CUDA 13.0.
   unsigned Version = 0;
+  /// As "580.65.06", if the name of the driver's file tells it.
+  llvm::StringRef Release;
+  /// compileToCubin(), unless the driver is simulated.
+  std::string (*Compile)(const std::string &PTX,
+                         llvm::StringRef Arch) = nullptr;
 
   /// Loads and initialises the driver. The error is one line.
   static llvm::Expected<CUDADriver> load();
@@ -108,6 +114,8 @@ struct CUDADriver {
   /// 0 if the driver does not know it.
   unsigned attribute(CUdevice Device, DeviceAttribute Which,
                      unsigned Axis = 0) const;
+  /// As "sm_90".
+  std::string archOf(CUdevice Device) const;
 
 private:
   llvm::Error describe(CUresult Result, const llvm::Twine &What) const;

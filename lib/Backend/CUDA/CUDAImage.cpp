@@ -1,6 +1,7 @@
-//===- CUDAImage.cpp - PTX, loaded by the driver --------------------------===//
+//===- CUDAImage.cpp - A loaded module and its kernels --------------------===//
 
 #include "Backend/CUDA/CUDAImage.h"
+#include "Backend/CUDA/ModuleLoader.h"
 #include "Backend/CUDA/Stream.h"
 #include "Support/Error.h"
 
@@ -37,8 +38,9 @@ private:
 
 class CUDAImage : public LoadedImage {
 public:
-  CUDAImage(Ref<Context> In, CUmodule Module)
-      : In(std::move(In)), Module(Module) {}
+  CUDAImage(Ref<Context> In, LoadedModule Loaded)
+      : In(std::move(In)), Module(Loaded.Handle),
+        Cubin(std::move(Loaded.Cubin)) {}
 
   ~CUDAImage() override {
     // Unloading waits for all the work of the device.
@@ -50,10 +52,12 @@ public:
 private:
   Expected<EntryPoint> entryPoint(const Signature &Kernel) override;
   Expected<void *> variable(const std::string &Symbol) override;
+  std::string machineCode(bool) override { return Cubin; }
   DeviceContext &context() const override { return *In; }
 
   Ref<Context> In;
   CUmodule Module;
+  std::string Cubin;
   UseList Uses;
 };
 
@@ -135,27 +139,10 @@ Expected<void *> CUDAImage::variable(const std::string &Symbol) {
   return reinterpret_cast<void *>(Address);
 }
 
-Expected<std::shared_ptr<LoadedImage>> cuda::loadPTX(Ref<Context> In,
-                                                     const std::string &PTX) {
-  char Log[4096] = "";
-  JITOption Options[] = {JITOption::ErrorLog, JITOption::ErrorLogSize};
-  void *Values[] = {Log, reinterpret_cast<void *>(sizeof(Log) - 1)};
-  CUmodule Module = nullptr;
-  auto Load = [&] {
-    return In->Driver.cuModuleLoadDataEx(&Module, PTX.c_str(),
-                                         std::size(Options), Options, Values);
-  };
-  CUresult R = In->run(Load);
-  if (R == CUresult::OutOfMemory) {
-    consumeError(In->trim());
-    R = In->run(Load);
-  }
-  // The load has waited for the whole device, so this is the time to unload.
-  In->collect();
-  if (R == CUresult::InvalidPTX)
-    return fail(KJIT_ERROR_COMPILE, "the CUDA driver rejects the code:\n{0}",
-                StringRef(Log).rtrim());
-  if (Error E = In->Driver.check(R, "cannot load the module on the GPU"))
-    return E;
-  return std::make_shared<CUDAImage>(std::move(In), Module);
+Expected<std::shared_ptr<LoadedImage>>
+cuda::loadImage(Ref<Context> In, const std::string &PTX, StringRef Cubin) {
+  Expected<LoadedModule> Loaded = loadModule(*In, PTX, Cubin);
+  if (!Loaded)
+    return Loaded.takeError();
+  return std::make_shared<CUDAImage>(std::move(In), std::move(*Loaded));
 }

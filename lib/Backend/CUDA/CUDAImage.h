@@ -1,4 +1,4 @@
-//===- CUDAImage.h - PTX, loaded by the driver ------------------*- C++ -*-===//
+//===- CUDAImage.h - A loaded module and its kernels ------------*- C++ -*-===//
 #ifndef KJIT_LIB_BACKEND_CUDA_CUDAIMAGE_H
 #define KJIT_LIB_BACKEND_CUDA_CUDAIMAGE_H
 
@@ -7,8 +7,9 @@
 
 namespace kjit::cuda {
 
-llvm::Expected<std::shared_ptr<LoadedImage>> loadPTX(Ref<Context> In,
-                                                     const std::string &PTX);
+/// See loadModule().
+llvm::Expected<std::shared_ptr<LoadedImage>>
+loadImage(Ref<Context> In, const std::string &PTX, llvm::StringRef Cubin);
 
 } // namespace kjit::cuda
 

@@ -77,6 +77,43 @@ Error Build::ensure(Owned<CLProgram> &Program, const std::string &Options) {
 
 Error Build::ensure() { return ensure(Plain, Source.Options); }
 
+void Build::adopt(StringRef Binary) {
+  const char *Bytes = Binary.data();
+  size_t Size = Binary.size();
+  Status Ignored = Status::Success;
+  Owned<CLProgram> New(CL.clCreateProgramWithBinary(In.get(), 1, &Device, &Size,
+                                                    &Bytes, nullptr, &Ignored));
+  // Some options, such as those for denormals, apply after the front end.
+  if (New && CL.clBuildProgram(New.get(), 1, &Device, Source.Options.c_str(),
+                               nullptr, nullptr) == Status::Success)
+    Plain = std::move(New);
+}
+
+std::string Build::binary() {
+  if (CL.IsForked)
+    return {};
+  std::lock_guard Lock(Mutex);
+  // The answers are lists, with an item for each device of the context.
+  auto *Get = CL.clGetProgramInfo;
+  auto Devices = askList<CLDevice>(Get, Query::ProgramDevices, Plain.get());
+  std::vector<size_t> Sizes(Devices.size());
+  size_t Own = find(Devices, Device) - Devices.begin();
+  if (Own == Devices.size() ||
+      Get(Plain.get(), Query::BinarySizes, Sizes.size() * sizeof(size_t),
+          Sizes.data(), nullptr) != Status::Success)
+    return {};
+  std::vector<std::string> Binaries(Sizes.size());
+  std::vector<char *> Places;
+  for (auto [Binary, Size] : zip_equal(Binaries, Sizes)) {
+    Binary.resize(Size);
+    Places.push_back(Binary.data());
+  }
+  if (Get(Plain.get(), Query::Binaries, Places.size() * sizeof(char *),
+          static_cast<void *>(Places.data()), nullptr) != Status::Success)
+    return {};
+  return std::move(Binaries[Own]);
+}
+
 static Owned<CLKernel> kernelOf(CLProgram Program, const std::string &Name,
                                 Status &Result) {
   return Owned<CLKernel>(CL.clCreateKernel(Program, Name.c_str(), &Result));

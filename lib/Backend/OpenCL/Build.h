@@ -20,6 +20,11 @@ public:
 
   /// Builds, unless that is done. A failure has the device's log.
   llvm::Error ensure();
+  /// Takes what binary() gave in place of the first build, if the device
+  /// accepts it. Call it before any other use.
+  void adopt(llvm::StringRef Binary);
+  /// Of the first build, which must be done. Empty if the device gives none.
+  std::string binary();
   /// Builds if need be.
   llvm::Expected<Owned<CLKernel>> createKernel(const std::string &Symbol);
   /// For a kernel that has been created. It may build a second time.

@@ -43,6 +43,8 @@ enum class Status : int32_t {
 };
 
 enum class Query : uint32_t {
+  PlatformVersion = 0x0901,
+  PlatformName = 0x0902,
   DeviceType = 0x1000,
   DeviceMaxThreads = 0x1004,
   DeviceMaxBlock = 0x1005,
@@ -51,6 +53,7 @@ enum class Query : uint32_t {
   DeviceConstantBytes = 0x1020,
   DeviceLocalBytes = 0x1023,
   DeviceName = 0x102B,
+  DriverVersion = 0x102D,
   DeviceVersion = 0x102F,
   DeviceExtensions = 0x1030,
   DeviceLanguageVersion = 0x103D,
@@ -68,6 +71,9 @@ enum class Query : uint32_t {
   MemParent = 0x1107,
   MemOffset = 0x1108,
   SamplerContext = 0x1151,
+  ProgramDevices = 0x1163,
+  BinarySizes = 0x1165,
+  Binaries = 0x1166,
   BuildLog = 0x1183,
   KernelNumArgs = 0x1191,
   KernelMaxThreads = 0x11B0,

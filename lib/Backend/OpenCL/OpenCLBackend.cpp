@@ -1,5 +1,6 @@
 //===- OpenCLBackend.cpp - Devices behind the ICD loader ------------------===//
 
+#include "Backend/OpenCL/Identity.h"
 #include "Backend/OpenCL/OpenCLImage.h"
 #include "Support/Error.h"
 #include "Support/GatedLock.h"
@@ -25,6 +26,8 @@ private:
     return For;
   }
 
+  std::string identity() const override { return identityOf(Facts); }
+
   Expected<std::shared_ptr<LoadedImage>> load(const Artifact &A,
                                               Imports From) override {
     if (!From.empty() || !A.Link.Inputs.empty())
@@ -33,7 +36,7 @@ private:
     Expected<Ref<Context>> Home = open();
     if (!Home)
       return Home.takeError();
-    return loadProgram(std::move(*Home), To, A.Program);
+    return loadProgram(std::move(*Home), To, A.Program, machineCodeIn(A));
   }
 
   Expected<Ref<DeviceContext>> context() override { return open(); }

@@ -2,6 +2,7 @@
 
 #include "Backend/OpenCL/OpenCLImage.h"
 #include "Backend/OpenCL/Addresses.h"
+#include "Backend/OpenCL/Identity.h"
 #include "Backend/OpenCL/ImageHandles.h"
 #include "Backend/OpenCL/OpenCLLauncher.h"
 #include "Support/Error.h"
@@ -28,6 +29,10 @@ private:
   Expected<void *> variable(const std::string &Symbol) override {
     return fail(KJIT_ERROR_USAGE,
                 "OpenCL gives the host no way to the variable '{0}'", Symbol);
+  }
+  std::string machineCode(bool IsReused) override {
+    return IsReused || !isBinaryCostly(Home->Facts) ? buildFor(*Home).binary()
+                                                    : "";
   }
   DeviceContext &context() const override { return *Home; }
 
@@ -135,10 +140,15 @@ Expected<bool> OpenCLKernel::checkHandle(const Type &Param, void *Handle,
   return In == Device.native();
 }
 
-Expected<std::shared_ptr<LoadedImage>>
-opencl::loadProgram(Ref<Context> Home, Tie To, OpenCLProgram Source) {
+Expected<std::shared_ptr<LoadedImage>> opencl::loadProgram(Ref<Context> Home,
+                                                           Tie To,
+                                                           OpenCLProgram Source,
+                                                           StringRef Binary) {
   auto Image = std::make_shared<OpenCLImage>(Home, To, std::move(Source));
-  if (Error E = Image->buildFor(*Home).ensure())
+  Build &First = Image->buildFor(*Home);
+  if (!Binary.empty())
+    First.adopt(Binary);
+  if (Error E = First.ensure())
     return E;
   return Image;
 }

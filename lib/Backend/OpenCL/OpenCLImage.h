@@ -11,9 +11,10 @@ namespace kjit::opencl {
 /// module to run there.
 enum class Tie { Nothing, Platform, Device, Context };
 
-/// Builds \p Source for \p Home.
+/// Builds \p Source for \p Home, unless the device accepts \p Binary instead.
 llvm::Expected<std::shared_ptr<LoadedImage>>
-loadProgram(Ref<Context> Home, Tie To, OpenCLProgram Source);
+loadProgram(Ref<Context> Home, Tie To, OpenCLProgram Source,
+            llvm::StringRef Binary);
 
 } // namespace kjit::opencl
 

@@ -1,6 +1,7 @@
 //===- Platforms.cpp - The OpenCL devices of this machine -----------------===//
 
 #include "Backend/OpenCL/Platforms.h"
+#include "Backend/OpenCL/Identity.h"
 #include "Support/Error.h"
 #include "Support/Lazy.h"
 #include "llvm/ADT/StringExtras.h"
@@ -107,7 +108,7 @@ static Expected<std::unique_ptr<std::vector<DeviceFacts>>> discover() {
            bool(ask<uint64_t>(Get, Query::DeviceType, Handle) & CPUDevices),
            profileOf(Handle),
            ask<uint64_t>(Get, Query::DeviceGlobalBytes, Handle),
-           limitsOf(Handle)});
+           limitsOf(Handle), describeCompiler(Platform, Handle)});
   if (All->empty())
     return noPlatform(Platforms.empty() ? "there is no platform"
                                         : "no platform has one");

@@ -27,6 +27,8 @@ struct DeviceFacts {
   uint64_t GlobalBytes;
   /// Before any kernel's own are taken into account.
   LaunchLimits Limits;
+  /// See describeCompiler().
+  std::string Compiler;
 };
 
 /// All of them, in the loader's order. There is at least one.
