@@ -84,13 +84,16 @@ void Build::adopt(StringRef Binary) {
   Owned<CLProgram> New(CL.clCreateProgramWithBinary(In.get(), 1, &Device, &Size,
                                                     &Bytes, nullptr, &Ignored));
   // Some options, such as those for denormals, apply after the front end.
-  if (New && CL.clBuildProgram(New.get(), 1, &Device, Source.Options.c_str(),
-                               nullptr, nullptr) == Status::Success)
-    Plain = std::move(New);
+  if (!New || CL.clBuildProgram(New.get(), 1, &Device, Source.Options.c_str(),
+                                nullptr, nullptr) != Status::Success)
+    return;
+  Plain = std::move(New);
+  if (static std::atomic_flag Adopted; !Adopted.test_and_set())
+    Context::stopAtExit();
 }
 
 std::string Build::binary() {
-  if (CL.IsForked)
+  if (CL.IsDisabled)
     return {};
   std::lock_guard Lock(Mutex);
   // The answers are lists, with an item for each device of the context.
