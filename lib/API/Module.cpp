@@ -53,8 +53,10 @@ std::optional<Artifact> ModuleCode::withMachineCode(const Device &On) const {
   if (Native.Bytes.empty())
     return std::nullopt;
   // Its types point to each other, so this is the way to copy it.
-  Artifact Copy = cantFail(readArtifact(writeArtifact(*Compiled)));
-  Copy.Native = std::move(Native);
+  std::optional<Artifact> Copy =
+      expectedToOptional(readArtifact(writeArtifact(*Compiled)));
+  if (Copy)
+    Copy->Native = std::move(Native);
   return Copy;
 }
 
