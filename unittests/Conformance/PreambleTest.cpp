@@ -243,6 +243,17 @@ TEST_F(Preambles, FollowTheDisk) {
   Expect(4);
 }
 
+TEST_F(Preambles, SurviveDamage) {
+  warm(Math + Three);
+  for (const auto &File :
+       std::filesystem::recursive_directory_iterator(Cache.path()))
+    if (File.is_regular_file())
+      std::filesystem::resize_file(File, File.file_size() / 2);
+  Jit = newSession();
+  warm(Math + Three);
+  EXPECT_EQ(reusedResult(Math + Three), 3);
+}
+
 TEST_F(Preambles, FollowFoldersAndHeadersInMemory) {
   std::string Text = "#include \"a.h\"\nint f(void) { return V; }";
   for (int Value : {1, 2}) {
@@ -346,6 +357,7 @@ TEST_F(Preambles, KeepPlacesAndCounts) {
   expectSameWith(Header("__FILE__"), Use);
   expectSameWith(Header("__builtin_FILE()"), Use);
   expectSameWith(Header("__BASE_FILE__"), Use, None);
+  expectSameWith(Header("sizeof __TIME__ ? 0 : \"\""), Use, None);
   expectSameWith("#line 7 \"made.py\"\n" + Header("__builtin_FILE()"), Use,
                  None);
   Options.flags = {"-g"};
@@ -438,6 +450,13 @@ TEST_F(Preambles, KeepTheResultsOfCUDA) {
   EXPECT_TRUE(contains(
       expectSameWith(Both, "__global__ void g() { if (0) both(); }", None),
       "reference to __host__ function"));
+}
+
+TEST_F(Preambles, KeepTheDefaultDevice) {
+  useCUDA();
+  Options.flags = {"-default-device", "-DN=4", "-DT=float"};
+  expectSame("T twice(T x) { return 2 * x; }\n"
+             "__global__ void g(T *p) { p[N] = twice(*p); }");
 }
 
 TEST_F(Preambles, KeepTheResultsOfTheToolkit) {

@@ -104,12 +104,12 @@ private:
 Builder::Builder(const UnitHooks &Hooks, const PreambleRecipe &Recipe,
                  Preamble &Out)
     : Hooks(Hooks), Recipe(Recipe), Out(Out) {
-  for (const Directive &D : Recipe.Directives) {
+  for (const LeadingDirective &D : Recipe.Directives) {
     if (D.isFlag()) {
-      Macros.emplace_back(D.Text, D.Is == Directive::UndefineFlag);
+      Macros.emplace_back(D.Text, D.Is == LeadingDirective::UndefineFlag);
       continue;
     }
-    if (D.Is == Directive::Includes)
+    if (D.Is == LeadingDirective::Includes)
       IncludeOffsets.push_back(Text.size());
     Text.append(D.Text).push_back('\n');
   }

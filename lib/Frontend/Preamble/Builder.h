@@ -8,7 +8,7 @@
 namespace kjit {
 
 struct PreambleRecipe {
-  llvm::ArrayRef<Directive> Directives;
+  llvm::ArrayRef<LeadingDirective> Directives;
   /// The source's other macros. If the headers mention one, the build is of no
   /// use but for its Mentions, and ends early.
   llvm::ArrayRef<llvm::StringRef> LeftOut;

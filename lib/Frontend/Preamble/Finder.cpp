@@ -50,7 +50,7 @@ static bool hasRelativePaths(const Invocation &How) {
 class PreambleFinder::Search {
 public:
   Search(PreambleFinder &Owner, const Invocation &How, const UnitHooks &Hooks,
-         ArrayRef<Directive> Prefix)
+         ArrayRef<LeadingDirective> Prefix)
       : Owner(Owner), Store(Owner.Store), Input(Owner.Input), How(How),
         Hooks(Hooks), Prefix(Prefix), FamilyKey(familyKey()) {}
 
@@ -59,7 +59,7 @@ public:
 
   Digest family() const { return FamilyKey; }
   /// What the result of run() stands in for.
-  ArrayRef<Directive> chosen() const { return Chosen; }
+  ArrayRef<LeadingDirective> chosen() const { return Chosen; }
 
 private:
   bool looksNearby() const;
@@ -74,22 +74,22 @@ private:
   const UnitInput &Input;
   const Invocation &How;
   const UnitHooks &Hooks;
-  ArrayRef<Directive> Prefix;
+  ArrayRef<LeadingDirective> Prefix;
   Digest FamilyKey, Key;
   std::set<std::string, std::less<>> Relevant;
-  std::vector<Directive> Chosen;
+  std::vector<LeadingDirective> Chosen;
   /// Of the directives that are not chosen.
   std::vector<StringRef> OtherNames;
 };
 
-static void addDirective(ByteWriter &Out, const Directive &D) {
+static void addDirective(ByteWriter &Out, const LeadingDirective &D) {
   Out.number(D.Is);
   Out.text(D.Text);
 }
 
 bool PreambleFinder::Search::looksNearby() const {
   return !Input.Wanted.Headers.empty() ||
-         any_of(Prefix, std::mem_fn(&Directive::LooksNearby));
+         any_of(Prefix, std::mem_fn(&LeadingDirective::LooksNearby));
 }
 
 Digest PreambleFinder::Search::familyKey() const {
@@ -113,7 +113,7 @@ Digest PreambleFinder::Search::familyKey() const {
   Out.text(WorkingDir);
   Out.text(looksNearby() ? Folder : "");
 
-  for (const Directive &D : Prefix)
+  for (const LeadingDirective &D : Prefix)
     if (D.Names.empty())
       addDirective(Out, D);
   return Digest::of(Out.Bytes);
@@ -125,7 +125,7 @@ void PreambleFinder::Search::choose() {
   ByteWriter Out;
   Out.number(FamilyKey.Low);
   Out.number(FamilyKey.High);
-  for (const Directive &D : Prefix)
+  for (const LeadingDirective &D : Prefix)
     if (D.Names.empty() || any_of(D.Names, [&](StringRef Name) {
           return Relevant.contains(Name);
         }))
@@ -161,10 +161,15 @@ bool PreambleFinder::Search::wasWanted() {
 
 std::shared_ptr<const Preamble> PreambleFinder::Search::build() {
   Digest FirstKey = Key;
-  std::shared_ptr<const Preamble> P;
+  std::shared_ptr<Preamble> P;
   do
     P = buildPreamble(How, Input, Hooks, {Chosen, OtherNames, looksNearby()});
   while (learnFrom(*P));
+  // A header with __DATE__ is not tried again, since refusing is always safe.
+  if (P->isRefused() && P->Inputs.isVolatile()) {
+    P->Inputs = Dependencies();
+    P->ErrorID = 0;
+  }
   if (!P->Inputs.isVolatile())
     Store.store(Key, P);
   // Once it is out of date, it has to be wanted twice again.
@@ -195,12 +200,12 @@ PreambleFinder::find(const Invocation &How, UnitHooks &Hooks,
   if (!IsOn || !allowsPreambles(How))
     return nullptr;
   Stopwatch::Scope Timed(Input.Notes.Time, Phase::Preamble);
-  std::optional<std::vector<Directive>> Whole = scanPrefix(
+  std::optional<std::vector<LeadingDirective>> Whole = scanPrefix(
       Input.UserFlags.Macros, Input.Source.Text, How.Options->getLangOpts());
   if (!Whole)
     return nullptr;
 
-  ArrayRef<Directive> Prefix = *Whole;
+  ArrayRef<LeadingDirective> Prefix = *Whole;
   while (countIncludes(Prefix) || !forcedIncludes(How).empty()) {
     Search S(*this, How, Hooks, Prefix);
     auto [Answer, IsNew] = Answers.try_emplace(S.family());
@@ -216,7 +221,7 @@ PreambleFinder::find(const Invocation &How, UnitHooks &Hooks,
       if (!Hooks.accepts(*P))
         break;
       auto Use = std::make_unique<PreambleUse>(PreambleUse{P, {}});
-      for (const Directive &D : Chosen)
+      for (const LeadingDirective &D : Chosen)
         if (!D.isFlag())
           Use->Covered.push_back(D.Text);
       HasInfluenced = HasFound = true;

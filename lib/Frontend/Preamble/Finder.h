@@ -35,8 +35,8 @@ private:
   bool HasFound = false;
   bool HasBuilt = false;
   /// The answer for each family, so that parsing again is not wanting again.
-  std::map<Digest,
-           std::pair<std::shared_ptr<const Preamble>, std::vector<Directive>>>
+  std::map<Digest, std::pair<std::shared_ptr<const Preamble>,
+                             std::vector<LeadingDirective>>>
       Answers;
 };
 

@@ -23,13 +23,13 @@ public:
             Terminated.data(), Terminated.data() + Terminated.size()) {}
 
   /// Gives nothing at the end of the prefix.
-  std::optional<Directive> next();
+  std::optional<LeadingDirective> next();
 
 private:
   bool readLine();
   bool staysInSource() const;
-  bool addLine(Directive &D);
-  void addCondition(Directive &D);
+  bool addLine(LeadingDirective &D);
+  void addCondition(LeadingDirective &D);
 
   StringRef Source;
   std::string Terminated;
@@ -78,7 +78,7 @@ bool Scanner::staysInSource() const {
            (Line[3] == "optimize" || Line[3] == "target")));
 }
 
-void Scanner::addCondition(Directive &D) {
+void Scanner::addCondition(LeadingDirective &D) {
   bool Expands = !Line[1].ends_with("def");
   for (StringRef Word : ArrayRef(Line).drop_front(2)) {
     if (Word == "defined" || !isPlainName(Word))
@@ -92,12 +92,12 @@ void Scanner::addCondition(Directive &D) {
   }
 }
 
-bool Scanner::addLine(Directive &D) {
+bool Scanner::addLine(LeadingDirective &D) {
   StringRef Verb = Line[1];
   if (Verb == "include") {
     if (Line.size() != 3 || !StringRef("<\"").contains(Line[2].front()))
       return false;
-    D.Is = Directive::Includes;
+    D.Is = LeadingDirective::Includes;
     D.LooksNearby |= Line[2].front() == '"';
     CanMove = false;
     return true;
@@ -123,13 +123,13 @@ bool Scanner::addLine(Directive &D) {
   return llvm::is_contained({"elif", "else", "endif", "error"}, Verb);
 }
 
-std::optional<Directive> Scanner::next() {
+std::optional<LeadingDirective> Scanner::next() {
   do {
     if (!readLine())
       return std::nullopt;
   } while (staysInSource());
 
-  Directive D;
+  LeadingDirective D;
   CanMove = true;
   const char *Begin = Line.front().begin();
   do {
@@ -148,10 +148,10 @@ StringRef kjit::macroNameIn(StringRef Definition) {
   return Definition.substr(0, Definition.find_first_of("=( "));
 }
 
-std::optional<std::vector<Directive>>
+std::optional<std::vector<LeadingDirective>>
 kjit::scanPrefix(ArrayRef<std::pair<std::string, bool>> MacroFlags,
                  StringRef Source, const LangOptions &Lang) {
-  std::vector<Directive> Prefix;
+  std::vector<LeadingDirective> Prefix;
   llvm::StringSet<> Symbolic;
   for (const auto &[Value, Undefines] : MacroFlags) {
     StringRef Name = macroNameIn(Value);
@@ -165,29 +165,30 @@ kjit::scanPrefix(ArrayRef<std::pair<std::string, bool>> MacroFlags,
                       [](char C) { return isDigit(C) || isPunctuation(C); }) ||
         Body.contains('_'))
       Symbolic.insert(Name);
-    Prefix.push_back(
-        {Undefines ? Directive::UndefineFlag : Directive::DefineFlag,
-         Value,
-         {Name}});
+    Prefix.push_back({Undefines ? LeadingDirective::UndefineFlag
+                                : LeadingDirective::DefineFlag,
+                      Value,
+                      {Name}});
   }
 
   Scanner Lines(Source, Lang, std::move(Symbolic));
-  while (std::optional<Directive> D = Lines.next())
+  while (std::optional<LeadingDirective> D = Lines.next())
     Prefix.push_back(std::move(*D));
   Prefix.resize(shorten(Prefix, countIncludes(Prefix)).size());
   return Prefix;
 }
 
-unsigned kjit::countIncludes(ArrayRef<Directive> Prefix) {
-  return llvm::count_if(
-      Prefix, [](const Directive &D) { return D.Is == Directive::Includes; });
+unsigned kjit::countIncludes(ArrayRef<LeadingDirective> Prefix) {
+  return llvm::count_if(Prefix, [](const LeadingDirective &D) {
+    return D.Is == LeadingDirective::Includes;
+  });
 }
 
-ArrayRef<Directive> kjit::shorten(ArrayRef<Directive> Prefix,
-                                  unsigned Includes) {
-  return Prefix.take_while([&](const Directive &D) {
+ArrayRef<LeadingDirective> kjit::shorten(ArrayRef<LeadingDirective> Prefix,
+                                         unsigned Includes) {
+  return Prefix.take_while([&](const LeadingDirective &D) {
     bool IsKept = D.isFlag() || Includes;
-    Includes -= IsKept && D.Is == Directive::Includes;
+    Includes -= IsKept && D.Is == LeadingDirective::Includes;
     return IsKept;
   });
 }

@@ -18,7 +18,7 @@ namespace kjit {
 
 /// Something that a preamble can do in a source's place: a -D or -U flag, one
 /// directive, or a whole conditional that holds only directives.
-struct Directive {
+struct LeadingDirective {
   enum Kind { DefineFlag, UndefineFlag, Macros, Includes };
 
   Kind Is = Macros;
@@ -37,15 +37,15 @@ struct Directive {
 /// The flags, then the directives up to the last #include that comes before any
 /// code. Those that concern only the source itself, such as #line, are left
 /// out. Gives nothing if a flag is too odd to be moved.
-std::optional<std::vector<Directive>>
+std::optional<std::vector<LeadingDirective>>
 scanPrefix(llvm::ArrayRef<std::pair<std::string, bool>> MacroFlags,
            llvm::StringRef Source, const clang::LangOptions &Lang);
 
-unsigned countIncludes(llvm::ArrayRef<Directive> Prefix);
+unsigned countIncludes(llvm::ArrayRef<LeadingDirective> Prefix);
 
 /// \p Prefix as if the source had only its first \p Includes.
-llvm::ArrayRef<Directive> shorten(llvm::ArrayRef<Directive> Prefix,
-                                  unsigned Includes);
+llvm::ArrayRef<LeadingDirective>
+shorten(llvm::ArrayRef<LeadingDirective> Prefix, unsigned Includes);
 
 /// The name in `N=4`, `F(x)=x` or `N 4`.
 llvm::StringRef macroNameIn(llvm::StringRef Definition);

@@ -100,7 +100,8 @@ void PreambleStore::keep(Digest Key, std::shared_ptr<const Preamble> P) {
 }
 
 void PreambleStore::write(Digest Key, const Preamble &P) {
-  if (Disk)
+  // One without inputs would never go out of date.
+  if (Disk && !P.Inputs.empty())
     Disk->store(DiskCache::Kind::Preamble, Key, {P.AST, P.trailer()});
 }
 
@@ -116,6 +117,8 @@ std::shared_ptr<const Preamble> PreambleStore::lookup(Digest Key) {
   P = Bytes ? Preamble::read(std::move(Bytes)) : nullptr;
   if (!P || !P->Inputs.isCurrent())
     return nullptr;
+  if (P->Inputs.isWorthRewriting())
+    write(Key, *P);
   keep(Key, P);
   return P;
 }
