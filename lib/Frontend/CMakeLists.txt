@@ -18,6 +18,7 @@ kjit_add_library(kjitFrontend
   DiagnosticCollector.cpp
   Driver.cpp
   Environment.cpp
+  FeatureMaps.cpp
   FileSystem.cpp
   Flags.cpp
   Frontend.cpp
@@ -51,3 +52,12 @@ kjit_add_library(kjitFrontend
   TypeMapper.cpp
   Unit.cpp
   USES kjitArtifact kjitCache)
+
+# FeatureMaps.cpp says why.
+string(CONCAT init_feature_map
+  _ZNK5clang7targets13X86TargetInfo14initFeatureMapERN4llvm9StringMapIbNS2_
+  15MallocAllocatorEEERNS_17DiagnosticsEngineENS2_9StringRefERKSt6vectorINSt
+  7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaISG_EE)
+set_source_files_properties(FeatureMaps.cpp PROPERTIES
+  COMPILE_DEFINITIONS KJIT_INIT_FEATURE_MAP="${init_feature_map}")
+target_link_options(kjitFrontend INTERFACE LINKER:--wrap=${init_feature_map})
