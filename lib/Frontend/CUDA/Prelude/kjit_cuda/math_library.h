@@ -157,7 +157,8 @@ __KJIT_MATH_TO_INTEGER(lround, long, __nv_llround, __nv_llroundf);
 __KJIT_MATH_TO_INTEGER(llround, long long, __nv_llround, __nv_llroundf);
 
 // Any exponent beyond the range of short overflows or underflows alike.
-#define __KJIT_CLAMP_EXPONENT(N) (N < -32768 ? -32768 : N > 32767 ? 32767 : N)
+#define __KJIT_CLAMP_EXPONENT(__n)                                             \
+  (__n < -32768 ? -32768 : __n > 32767 ? 32767 : __n)
 __KJIT_DEVICE double __kjit_scalbln(double __x, long __n) {
   return __nv_scalbn(__x, __KJIT_CLAMP_EXPONENT(__n));
 }

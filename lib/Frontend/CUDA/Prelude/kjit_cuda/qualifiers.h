@@ -28,16 +28,16 @@
 #define __inline_hint__
 #define __no_return__ __attribute__((noreturn))
 #define __nv_pure__ __attribute__((pure))
-#define __align__(N) __attribute__((aligned(N)))
-#define __builtin_align__(N) __align__(N)
+#define __align__(__n) __attribute__((aligned(__n)))
+#define __builtin_align__(__n) __align__(__n)
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 // Host code never runs, so only the device can touch a managed variable.
 #define __managed__ __device__
 // See Annotations.h.
 #define __cluster_dims__(...)                                                  \
   __attribute__((annotate("nvvm.cluster_dim", ##__VA_ARGS__)))
-#define __maxnreg__(N) __attribute__((annotate("nvvm.maxnreg", N)))
-#define __local_maxnreg__(N)
+#define __maxnreg__(__n) __attribute__((annotate("nvvm.maxnreg", __n)))
+#define __local_maxnreg__(__n)
 
 #define __KJIT_DEVICE static __device__ __forceinline__
 
