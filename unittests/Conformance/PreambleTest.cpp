@@ -95,12 +95,10 @@ protected:
     SCOPED_TRACE(Text);
     auto [Plain, Use] = observe(Text, false);
     EXPECT_EQ(Use, None);
-    for (int Round = 0; Round != 4; ++Round) {
+    for (int Round = 0; Round != 3; ++Round) {
       std::string Seen;
       std::tie(Seen, Use) = observe(Text, true);
       EXPECT_EQ(Seen, Plain);
-      if (Use == Reused)
-        break;
     }
     EXPECT_EQ(Use, Last) << Plain.substr(0, 500);
     return Plain;
@@ -241,6 +239,16 @@ TEST_F(Preambles, FollowTheDisk) {
   Expect(3);
   Dir.write("first/a.h", "#define V 4\n");
   Expect(4);
+}
+
+TEST_F(Preambles, ServeTheIncludesBeforeAHeaderThatIsAlwaysNew) {
+  int Value = 0;
+  for (kjit_preamble_use Use : {None, Built, Built, Reused, Reused}) {
+    Options.headers = {{"own.h", cat("#define V ", ++Value)}};
+    Module M = compile(Math + "#include \"own.h\"\nint f(void) { return V; }");
+    EXPECT_EQ(M.timing().preambleUse, Use);
+    EXPECT_EQ(runF(M), Value);
+  }
 }
 
 TEST_F(Preambles, SurviveDamage) {

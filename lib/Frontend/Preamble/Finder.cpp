@@ -3,7 +3,8 @@
 // A preamble's key has the macros that its headers mention and no others, but
 // only the preamble knows which those are. So a search starts with the names
 // that mattered before, and adds to them until it finds or builds a preamble
-// that mentions none of the source's remaining macros.
+// that mentions none of the source's remaining macros. The same goes for the
+// texts of headers from memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -65,7 +66,8 @@ private:
   bool looksNearby() const;
   Digest familyKey() const;
   void choose();
-  bool learnFrom(const Preamble &P);
+  bool learnMacros(const Preamble &P);
+  bool learnHeaders(const Preamble &P);
   bool wasWanted();
   std::shared_ptr<const Preamble> build();
 
@@ -100,7 +102,8 @@ Digest PreambleFinder::Search::familyKey() const {
   Out.number(Input.Wanted.Headers.size());
   for (const SourceFile &Header : Input.Wanted.Headers) {
     Out.text(Header.Name);
-    Out.text(Header.Text);
+    // __has_embed can tell.
+    Out.number(Header.Text.empty());
   }
 
   // Clang saves the absolute path of each header.
@@ -119,6 +122,11 @@ Digest PreambleFinder::Search::familyKey() const {
   return Digest::of(Out.Bytes);
 }
 
+/// How a header from memory is listed among macros.
+static std::string relevanceOf(const SourceFile &Header) {
+  return ("/" + Header.Name).str();
+}
+
 void PreambleFinder::Search::choose() {
   Chosen.clear();
   OtherNames.clear();
@@ -132,11 +140,13 @@ void PreambleFinder::Search::choose() {
       addDirective(Out, Chosen.emplace_back(D));
     else
       append_range(OtherNames, D.Names);
+  for (const SourceFile &Header : Input.Wanted.Headers)
+    Out.text(Relevant.contains(relevanceOf(Header)) ? Header.Text : "");
   Key = Digest::of(Out.Bytes);
 }
 
 /// Whether \p P mentions more of the source's macros than it was given.
-bool PreambleFinder::Search::learnFrom(const Preamble &P) {
+bool PreambleFinder::Search::learnMacros(const Preamble &P) {
   size_t Before = Relevant.size();
   for (StringRef Name : OtherNames)
     if (P.mentions(Name))
@@ -145,6 +155,17 @@ bool PreambleFinder::Search::learnFrom(const Preamble &P) {
     return false;
   choose();
   return true;
+}
+
+/// Whether \p P has read a header from memory whose text the key lacked.
+bool PreambleFinder::Search::learnHeaders(const Preamble &P) {
+  bool Learnt = false;
+  for (const SourceFile &Header : Input.Wanted.Headers)
+    if (P.mayInclude(Header.Name))
+      Learnt |= Relevant.insert(relevanceOf(Header)).second;
+  if (Learnt)
+    choose();
+  return Learnt;
 }
 
 /// Notes that it is wanted now.
@@ -164,7 +185,8 @@ std::shared_ptr<const Preamble> PreambleFinder::Search::build() {
   std::shared_ptr<Preamble> P;
   do
     P = buildPreamble(How, Input, Hooks, {Chosen, OtherNames, looksNearby()});
-  while (learnFrom(*P));
+  while (learnMacros(*P));
+  learnHeaders(*P);
   // A header with __DATE__ is not tried again, since refusing is always safe.
   if (P->isRefused() && P->Inputs.isVolatile()) {
     P->Inputs = Dependencies();
@@ -185,7 +207,7 @@ std::shared_ptr<const Preamble> PreambleFinder::Search::run() {
   Relevant = Store.family(FamilyKey).Relevant;
   choose();
   while (std::shared_ptr<const Preamble> P = Store.lookup(Key))
-    if (!learnFrom(*P))
+    if (!learnMacros(*P) && !learnHeaders(*P))
       return P;
   if (!wasWanted() || !Store.startBuilding(FamilyKey))
     return nullptr;
@@ -214,8 +236,18 @@ PreambleFinder::find(const Invocation &How, UnitHooks &Hooks,
       P = S.run();
       Chosen = S.chosen();
     }
+    if (!P) {
+      // The source's own headers may be new each time, unlike those before
+      // them.
+      unsigned Shared = countIncludes(
+          Prefix.take_until(std::mem_fn(&LeadingDirective::LooksNearby)));
+      if (Shared == countIncludes(Prefix))
+        break;
+      Prefix = shorten(Prefix, Shared);
+      continue;
+    }
     // A header that includes the source would have got it from the disk.
-    if (!P || P->mayInclude(Input.Source.Name))
+    if (P->mayInclude(Input.Source.Name))
       break;
     if (!P->isRefused()) {
       if (!Hooks.accepts(*P))
