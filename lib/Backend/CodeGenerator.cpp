@@ -8,21 +8,60 @@
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace kjit;
 using namespace llvm;
 
+/// Whether \p P skips an `optnone` function, but only once the analyses that it
+/// asks for are made. One that is missing here only costs time.
+static bool onlyOptimizes(const Pass &P) {
+  static constexpr StringLiteral Names[] = {"mergeicmps",
+                                            "expand-memcmp",
+                                            "consthoist",
+                                            "partially-inline-libcalls",
+                                            "interleaved-access",
+                                            "codegenprepare",
+                                            "early-tailduplication",
+                                            "early-ifcvt",
+                                            "machine-combiner",
+                                            "x86-cmov-conversion",
+                                            "early-machinelicm",
+                                            "machine-cse",
+                                            "machine-sink",
+                                            "peephole-opt",
+                                            "x86-optimize-leas",
+                                            "x86-avoid-sfb",
+                                            "machine-scheduler",
+                                            "stack-slot-coloring",
+                                            "machinelicm",
+                                            "shrink-wrap",
+                                            "branch-folder",
+                                            "tailduplication",
+                                            "post-RA-sched",
+                                            "block-placement",
+                                            "x86-execution-domain-fix",
+                                            "break-false-deps",
+                                            "x86-fixup-bw-insts",
+                                            "x86-fixup-leas"};
+  const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
+  return Info && is_contained(Names, Info->getPassArgument());
+}
+
 namespace {
 /// A target's passes. On the CPU their only loop passes are those of strength
 /// reduction, which the optimiser does instead; see ReduceStrengthPass.
+/// For the lowest latency, the optimiser has made every function `optnone`.
 class CodeGenPasses : public legacy::PassManager {
 public:
-  explicit CodeGenPasses(bool IsCPU) : IsCPU(IsCPU) {}
+  CodeGenPasses(bool IsCPU, bool LowLatency)
+      : IsCPU(IsCPU), LowLatency(LowLatency) {}
 
   void add(Pass *P) override {
-    if (IsCPU && P->getPassKind() == PT_Loop)
+    if (IsCPU &&
+        (P->getPassKind() == PT_Loop || (LowLatency && onlyOptimizes(*P))))
       delete P;
     else
       PassManager::add(P);
@@ -30,14 +69,15 @@ public:
 
 private:
   bool IsCPU;
+  bool LowLatency;
 };
 } // namespace
 
 /// Scheduling these 200 passes takes longer than running them on a small
 /// kernel, so they are kept from one module to the next.
 struct CodeGenerator::Pipeline {
-  Pipeline(TargetMachine &Machine, bool AsText)
-      : Passes(!Machine.getTargetTriple().isNVPTX()) {
+  Pipeline(TargetMachine &Machine, bool LowLatency, bool AsText)
+      : Passes(!Machine.getTargetTriple().isNVPTX(), LowLatency) {
     Passes.add(new TargetLibraryInfoWrapperPass(TargetLibraryInfoImpl(
         Machine.getTargetTriple(), Machine.Options.VecLib)));
     Machine.addPassesToEmitFile(Passes, Stream, /*DwoOut=*/nullptr,
@@ -83,26 +123,26 @@ CodeGenerator::create(const CodeGenSettings &Settings) {
                    .Case("medium", CodeModel::Medium)
                    .Case("large", CodeModel::Large)
                    .Default(std::nullopt);
+  unsigned Level = std::min(Settings.OptLevel, Settings.LowLatency ? 1u : 3u);
   std::unique_ptr<TargetMachine> Machine(Backend->createTargetMachine(
       TT, Settings.CPU, Settings.Features, Options, Reloc::PIC_, Model,
-      Settings.LowLatency && !TT.isNVPTX()
-          ? CodeGenOptLevel::None
-          : *CodeGenOpt::getLevel(Settings.OptLevel)));
+      *CodeGenOpt::getLevel(Level)));
   return std::unique_ptr<CodeGenerator>(
       new CodeGenerator(Settings, std::move(Machine)));
 }
 
 std::string CodeGenerator::emit(Module &M, bool AsText) {
   // The printers of text remember things from one module to the next, down to
-  // pointers into it, so only the pipeline for objects can be kept.
+  // pointers into it. That of PTX does so for variables and debug information.
   bool IsPTX = Machine->getTargetTriple().isNVPTX();
   std::string Image;
-  if (AsText || IsPTX) {
-    Image = Pipeline(*Machine, /*AsText=*/true).run(M);
+  if (IsPTX ? !M.global_empty() || !M.debug_compile_units().empty() : AsText) {
+    Image = Pipeline(*Machine, Settings.LowLatency, /*AsText=*/true).run(M);
   } else {
-    if (!ForObjects)
-      ForObjects = std::make_unique<Pipeline>(*Machine, /*AsText=*/false);
-    Image = ForObjects->run(M);
+    if (!Kept)
+      Kept = std::make_unique<Pipeline>(*Machine, Settings.LowLatency,
+                                        /*AsText=*/IsPTX);
+    Image = Kept->run(M);
   }
   // NVPTX goes on numbering calls, and the driver caches by the text.
   UsesLeft = IsPTX && StringRef(Image).contains("callseq") ? 0 : UsesLeft - 1;

@@ -41,7 +41,7 @@ private:
   CodeGenSettings Settings;
   std::unique_ptr<llvm::TargetMachine> Machine;
   /// Built on first use.
-  std::unique_ptr<Pipeline> ForObjects;
+  std::unique_ptr<Pipeline> Kept;
   /// The passes keep a little from each module.
   unsigned UsesLeft = 256;
 };

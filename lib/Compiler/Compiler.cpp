@@ -34,6 +34,9 @@ Error Compiler::mapToDevice(const CompileJob &Job, Translation &T) {
   if (Job.For.Kind == DeviceKind::CUDA)
     return DeviceMath.linkInto(*T.IR, T.Settings);
   prepareForHost(*T.IR, !Job.UserFlags.Link.Inputs.empty());
+  for (const Signature &Kernel : T.Interface.Kernels)
+    if (Function *Thunk = T.IR->getFunction(Kernel.ThunkSymbol))
+      finishThunk(*Thunk);
   return Error::success();
 }
 

@@ -6,8 +6,10 @@ kjit_add_library(kjitTransforms
   Access/Library.cpp
   Access/Summary.cpp
   AccessAnalysis.cpp
+  DisjointArrays.cpp
   Exports.cpp
   HostLinkage.cpp
+  IdlePasses.cpp
   Libdevice.cpp
   LoopTuning.cpp
   NullAccess.cpp

@@ -3,6 +3,7 @@
 #include "Transforms/LoopTuning.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/LoopStrengthReduce.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -103,8 +104,8 @@ PreservedAnalyses TuneSumsPass::run(Function &F, FunctionAnalysisManager &AM) {
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 
-/// The main loop counts from a constant; a tail resumes where that stopped.
-static bool isVectorTail(const Loop &L) {
+bool kjit::isVectorTail(const Loop &L) {
+  // The main loop counts from a constant; a tail resumes where that stopped.
   return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized") &&
          none_of(L.getHeader()->phis(), [](const PHINode &Phi) {
            return Phi.getType()->isIntegerTy() &&
@@ -112,10 +113,57 @@ static bool isVectorTail(const Loop &L) {
          });
 }
 
+/// Whether \p Address is only loaded and stored, at constant offsets.
+static bool isOnlyAccessed(const Value &Address) {
+  return all_of(Address.users(), [&](const User *U) {
+    if (const auto *GEP = dyn_cast<GetElementPtrInst>(U))
+      return GEP->hasAllConstantIndices() && isOnlyAccessed(*GEP);
+    return getLoadStorePointerOperand(U) == &Address;
+  });
+}
+
+/// Whether \p L has one counter, which does nothing but end it and index a few
+/// arrays, as `[base + scale * counter + offset]`.
+static bool hasFreeAddresses(const Loop &L) {
+  auto Phis = make_filter_range(L.getHeader()->phis(), [](const PHINode &Phi) {
+    return Phi.getType()->isIntOrPtrTy();
+  });
+  ICmpInst *Exit = L.getLatchCmpInst();
+  if (L.getNumBlocks() != 1 || !hasSingleElement(Phis) || !Exit ||
+      !L.isLoopInvariant(Exit->getOperand(1)))
+    return false;
+  const PHINode &Counter = *Phis.begin();
+  Value *Next = Exit->getOperand(0);
+  using namespace PatternMatch;
+  if (!Counter.getType()->isIntegerTy(64) || !Next->hasNUses(2) ||
+      !match(Next, m_Add(m_Specific(&Counter), m_ConstantInt())))
+    return false;
+
+  const DataLayout &Layout = L.getHeader()->getDataLayout();
+  SmallPtrSet<const Value *, 8> Arrays;
+  auto IsFreeAddress = [&](const User *U) {
+    const auto *GEP = dyn_cast<GetElementPtrInst>(U);
+    if (!GEP || GEP->getNumIndices() != 1 ||
+        !L.isLoopInvariant(GEP->getPointerOperand()))
+      return false;
+    Arrays.insert(GEP->getPointerOperand());
+    uint64_t Scale = Layout.getTypeAllocSize(GEP->getSourceElementType());
+    return Scale <= 8 && isPowerOf2_64(Scale) && isOnlyAccessed(*GEP);
+  };
+  auto IsFree = [&](const User *U) {
+    if (match(U, m_AddLike(m_Specific(&Counter), m_ConstantInt())))
+      return U == Next || all_of(U->users(), IsFreeAddress);
+    return IsFreeAddress(U);
+  };
+  // With more, related ones may have to share a register.
+  constexpr unsigned MaxArrays = 6;
+  return all_of(Counter.users(), IsFree) && Arrays.size() <= MaxArrays;
+}
+
 PreservedAnalyses ReduceStrengthPass::run(Loop &L, LoopAnalysisManager &AM,
                                           LoopStandardAnalysisResults &Results,
                                           LPMUpdater &Updater) {
-  if (!L.isInnermost() || isVectorTail(L))
+  if (!L.isInnermost() || isVectorTail(L) || hasFreeAddresses(L))
     return PreservedAnalyses::all();
   return LoopStrengthReducePass().run(L, AM, Results, Updater);
 }

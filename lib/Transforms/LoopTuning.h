@@ -30,9 +30,13 @@ struct TuneSumsPass : llvm::PassInfoMixin<TuneSumsPass> {
   bool MayUnroll;
 };
 
+/// Whether \p L finishes the iterations that a vectorised loop leaves over.
+bool isVectorTail(const llvm::Loop &L);
+
 /// Runs last, in place of the code generator's loop strength reduction, and
 /// spares outer loops and the tails of vectorised ones. They run few of a
-/// kernel's iterations, and took a third of a stencil's compile.
+/// kernel's iterations, and took a third of a stencil's compile. It also
+/// spares a loop whose addresses the processor computes for free.
 struct ReduceStrengthPass : llvm::PassInfoMixin<ReduceStrengthPass> {
   llvm::PreservedAnalyses run(llvm::Loop &L, llvm::LoopAnalysisManager &AM,
                               llvm::LoopStandardAnalysisResults &Results,

@@ -1,6 +1,9 @@
 //===- Optimizer.cpp - The optimisation pipeline --------------------------===//
 
 #include "Transforms/Optimizer.h"
+#include "Transforms/DisjointArrays.h"
+#include "Transforms/IdlePasses.h"
+#include "Transforms/LocalVariables.h"
 #include "Transforms/LoopTuning.h"
 #include "Transforms/NullAccess.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -20,6 +23,9 @@ using namespace kjit;
 using namespace llvm;
 
 static OptimizationLevel levelOf(const CodeGenSettings &Settings) {
+  // PTX that is not optimised at all only takes the driver longer.
+  if (Settings.LowLatency && Settings.OptLevel)
+    return OptimizationLevel::O1;
   if (Settings.SizeLevel)
     return Settings.SizeLevel == 1 ? OptimizationLevel::Os
                                    : OptimizationLevel::Oz;
@@ -40,6 +46,10 @@ static void keepNullAccesses(PassBuilder &Builder) {
 
 static void addCPUTuning(PassBuilder &Builder,
                          const CodeGenSettings &Settings) {
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(VersionForDisjointArraysPass());
+      });
   if (!Settings.UnrollAtRunTime)
     Builder.registerVectorizerStartEPCallback(
         [](FunctionPassManager &Passes, OptimizationLevel) {
@@ -74,6 +84,21 @@ bool kjit::needsOptimizer(const Module &M) {
   return false;
 }
 
+/// The code generator then selects instructions in its quick way and skips its
+/// optional passes. Unlike at -O0 it still allocates registers well.
+static void markAsFinished(Function &F) {
+  for (Attribute::AttrKind Kind : {Attribute::OptimizeForSize,
+                                   Attribute::MinSize, Attribute::AlwaysInline})
+    F.removeFnAttr(Kind);
+  F.addFnAttr(Attribute::NoInline);
+  F.addFnAttr(Attribute::OptimizeNone);
+}
+
+void kjit::finishThunk(Function &Thunk) {
+  promoteVariables(Thunk);
+  markAsFinished(Thunk);
+}
+
 /// Clang offers these bodies to an inliner, and none will run. A C99 `inline`
 /// function often has no other definition; C++ has its own in libraries.
 static void settleInlineDefinitions(Module &M) {
@@ -104,9 +129,11 @@ static ModulePassManager buildQuickPipeline(PassBuilder &Builder) {
 void kjit::optimize(Module &M, TargetMachine *Machine,
                     const CodeGenSettings &Settings) {
   PipelineTuningOptions Tuning;
-  Tuning.LoopUnrolling = Tuning.LoopInterleaving = Settings.UnrollLoops;
-  Tuning.LoopVectorization = Settings.VectorizeLoops;
-  Tuning.SLPVectorization = Settings.VectorizeSLP;
+  bool HasTime = !Settings.LowLatency;
+  Tuning.LoopUnrolling = Tuning.LoopInterleaving =
+      HasTime && Settings.UnrollLoops;
+  Tuning.LoopVectorization = HasTime && Settings.VectorizeLoops;
+  Tuning.SLPVectorization = HasTime && Settings.VectorizeSLP;
   Tuning.CallGraphProfile = false;
 
   TargetLibraryInfoImpl Library(M.getTargetTriple(),
@@ -130,10 +157,15 @@ void kjit::optimize(Module &M, TargetMachine *Machine,
   if (IsCPU && Settings.LowLatency && Settings.OptLevel) {
     settleInlineDefinitions(M);
     buildQuickPipeline(Builder).run(M, MAM);
+    for (Function &F : M)
+      if (!F.isDeclaration())
+        markAsFinished(F);
     return;
   }
   keepNullAccesses(Builder);
-  if (IsCPU && Settings.OptLevel)
+  if (IsCPU && Settings.OptLevel) {
     addCPUTuning(Builder, Settings);
+    skipIdlePasses(Callbacks, FAM);
+  }
   Builder.buildPerModuleDefaultPipeline(levelOf(Settings)).run(M, MAM);
 }

@@ -5,6 +5,7 @@
 #include "Support/Target.h"
 
 namespace llvm {
+class Function;
 class Module;
 class TargetMachine;
 } // namespace llvm
@@ -14,6 +15,10 @@ namespace kjit {
 /// Whether \p M may fail to compile unless constants are propagated, as its
 /// source has a right to expect from `__OPTIMIZE__`.
 bool needsOptimizer(const llvm::Module &M);
+
+/// Gives \p Thunk, which only loads arguments and calls, all the optimising
+/// that it needs, and has the other passes skip it.
+void finishThunk(llvm::Function &Thunk);
 
 /// \p Machine is null for a target that LLVM generates no code for.
 void optimize(llvm::Module &M, llvm::TargetMachine *Machine,

@@ -1,12 +1,11 @@
 //===- ParallelRegions.cpp - Constants for OpenMP's regions ---------------===//
 
 #include "Transforms/ParallelRegions.h"
+#include "Transforms/LocalVariables.h"
 #include "llvm/Analysis/InstructionSimplify.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -33,21 +32,6 @@ static Argument *capturedAs(const Use &U) {
                  U.getOperandNo() <= Region->arg_size()
              ? Region->getArg(U.getOperandNo() - 1)
              : nullptr;
-}
-
-static SmallVector<AllocaInst *> variablesOf(Function &F) {
-  SmallVector<AllocaInst *> Variables;
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Variable = dyn_cast<AllocaInst>(&I))
-      Variables.push_back(Variable);
-  return Variables;
-}
-
-static void promoteVariables(Function &F) {
-  SmallVector<AllocaInst *> Variables = variablesOf(F);
-  erase_if(Variables, std::not_fn(isAllocaPromotable));
-  DominatorTree Dominators(F);
-  PromoteMemToReg(Variables, Dominators);
 }
 
 /// Follows \p Address into regions. False if it has a use of another kind.

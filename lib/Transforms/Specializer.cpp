@@ -1,6 +1,7 @@
 //===- Specializer.cpp - Folding values into a kernel ---------------------===//
 
 #include "Transforms/Specializer.h"
+#include "Transforms/DisjointArrays.h"
 #include "Transforms/Exports.h"
 #include "Transforms/ParallelRegions.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -85,6 +86,7 @@ Error kjit::addSpecializedKernel(Module &M, Signature &Kernel,
   Copy->setName(Symbol + Suffix);
   Copy->setComdat(nullptr);
   Copy->setLinkage(GlobalValue::ExternalLinkage);
+  Copy->addFnAttr(VersionForDisjointArraysPass::Mark);
   Kernel.Symbol = Copy->getName();
 
   IRBuilder<> Builder(&Copy->getEntryBlock(), Copy->getEntryBlock().begin());

@@ -340,6 +340,33 @@ void f(int n, const float *restrict x, float *restrict y) {
   EXPECT_THAT(IR, Not(HasSubstr("br ")));
 }
 
+TEST(SpecializeCPUTest, ArraysMayStillOverlapByAnyAmount) {
+  const std::string Source = R"(
+float f(int n, const float in[n][n], float out[n][n]) {
+  for (int i = 1; i < n - 1; ++i)
+    for (int j = 1; j < n - 1; ++j)
+      out[i][j] = in[i - 1][j] + in[i + 1][j + 1] + in[i][j - 1];
+  return in[n - 1][n - 1];
+})";
+  using Fn = float(int, const float *, float *);
+  const Kernel K = compileC(Source).kernel("f"), Fixed = K.specialize(6);
+  for (int Distance = -40; Distance <= 40; ++Distance) {
+    Floats Want = iota(120), Got = Want;
+    auto Run = [&](const Kernel &Of, Floats &On) {
+      return reinterpret_cast<Fn *>(Of.address())(6, &On[40],
+                                                  &On[40 + Distance]);
+    };
+    EXPECT_EQ(Run(Fixed, Got), Run(K, Want)) << Distance;
+    EXPECT_EQ(Got, Want) << Distance;
+  }
+
+  CompileOptions Options = optionsFor("c", {"-march=haswell"});
+  Options.output = KJIT_OUTPUT_IR;
+  const Kernel Text = session().compile(Source, Options).kernel("f");
+  EXPECT_THAT(Text.specialize(6).module().text(),
+              HasSubstr("store <4 x float>"));
+}
+
 TEST(SpecializeCPUTest, AnErrorHasItsPlaceInTheSource) {
   const Kernel K = compileC(R"(
 void tooLarge(void) __attribute__((error("n is too large")));

@@ -104,6 +104,19 @@ __global__ void f(int n, float *out) {
   EXPECT_THAT(Fixed.Image, Not(HasSubstr("ld.const")));
 }
 
+TEST(StateTest, PTXDoesNotDependOnEarlierCompiles) {
+  const std::string Plain =
+      "__global__ void f(int *p) { while (*p) ++p; *p = 1; }";
+  const std::string Shared = "__global__ void f(int *p) { __shared__ int s[9]; "
+                             "s[*p] = 1; __syncthreads(); *p = s[2]; }";
+  const std::string First = compile(Plain, Language::CUDA).Image;
+  const std::string Second = compile(Shared, Language::CUDA).Image;
+  for (int Round = 0; Round != 3; ++Round) {
+    EXPECT_EQ(compile(Plain, Language::CUDA).Image, First);
+    EXPECT_EQ(compile(Shared, Language::CUDA).Image, Second);
+  }
+}
+
 TEST(StateTest, PTXKeepsItsCodeIfAVariableMayPointToSome) {
   Artifact First = compile(R"(
 __device__ int (*hook)(int);
