@@ -8,34 +8,58 @@ using namespace kjit;
 using namespace llvm;
 using namespace llvm::jitlink;
 
-/// What undoes an object's finalisation, such as registering its unwind table.
-using Cleanups = std::vector<orc::shared::WrapperFunctionCall>;
-
-class ImageMemory::Pending : public InFlightAlloc {
+class ImageMemory::Pending : public JITLinkMemoryManager::InFlightAlloc {
 public:
-  explicit Pending(LinkGraph &G) : G(G) {}
+  Pending(ImageMemory &Owner, LinkGraph &G) : Owner(Owner), G(G) {}
 
   SmallVector<std::pair<sys::MemoryBlock, orc::MemProt>, 3> Segments;
 
 private:
   void finalize(OnFinalizedFunction OnFinalized) override {
     for (const auto &[Memory, Protection] : Segments)
-      if (std::error_code EC = sys::Memory::protectMappedMemory(
-              Memory, toSysMemoryProtectionFlags(Protection)))
-        return OnFinalized(errorCodeToError(EC));
-    Expected<Cleanups> Undo = orc::shared::runFinalizeActions(G.allocActions());
+      if (Protection != (orc::MemProt::Read | orc::MemProt::Write))
+        if (std::error_code EC = sys::Memory::protectMappedMemory(
+                Memory, toSysMemoryProtectionFlags(Protection)))
+          return OnFinalized(errorCodeToError(EC));
+    auto Undo = orc::shared::runFinalizeActions(G.allocActions());
     if (!Undo)
       return OnFinalized(Undo.takeError());
-    OnFinalized(FinalizedAlloc(
-        orc::ExecutorAddr::fromPtr(new Cleanups(std::move(*Undo)))));
+    append_range(Owner.Cleanups, *Undo);
+    OnFinalized(JITLinkMemoryManager::FinalizedAlloc(
+        orc::ExecutorAddr::fromPtr(&Owner)));
   }
 
   void abandon(OnAbandonedFunction OnAbandoned) override {
     OnAbandoned(Error::success());
   }
 
+  ImageMemory &Owner;
   LinkGraph &G;
 };
+
+class ImageMemory::Manager : public JITLinkMemoryManager {
+public:
+  explicit Manager(ImageMemory &Owner) : Owner(Owner) {}
+
+private:
+  void allocate(const JITLinkDylib *, LinkGraph &G,
+                OnAllocatedFunction OnAllocated) override {
+    OnAllocated(Owner.place(G));
+  }
+
+  void deallocate(std::vector<FinalizedAlloc> Allocs,
+                  OnDeallocatedFunction OnDeallocated) override {
+    for (FinalizedAlloc &Alloc : Allocs)
+      Alloc.release();
+    OnDeallocated(Error::success());
+  }
+
+  ImageMemory &Owner;
+};
+
+std::unique_ptr<JITLinkMemoryManager> ImageMemory::makeManager() {
+  return std::make_unique<Manager>(*this);
+}
 
 static PageArena::Kind kindOf(orc::MemProt Protection) {
   if ((Protection & orc::MemProt::Exec) != orc::MemProt::None)
@@ -45,7 +69,7 @@ static PageArena::Kind kindOf(orc::MemProt Protection) {
              : PageArena::Constants;
 }
 
-Expected<std::unique_ptr<JITLinkMemoryManager::InFlightAlloc>>
+Expected<std::unique_ptr<ImageMemory::Pending>>
 ImageMemory::place(LinkGraph &G) {
   const Align Page(sys::Process::getPageSizeEstimate());
   auto PagesOf = [&](const BasicLayout::Segment &S) {
@@ -64,7 +88,7 @@ ImageMemory::place(LinkGraph &G) {
     return Block.takeError();
   Blocks.push_back(*Block);
 
-  auto Result = std::make_unique<Pending>(G);
+  auto Result = std::make_unique<Pending>(*this, G);
   for (auto &[Group, Segment] : Layout.segments()) {
     char *&Next = (*Block)[kindOf(Group.getMemProt())].Start;
     Segment.Addr = orc::ExecutorAddr(alignAddr(Next, Segment.Alignment));
@@ -78,22 +102,6 @@ ImageMemory::place(LinkGraph &G) {
   return Result;
 }
 
-void ImageMemory::allocate(const JITLinkDylib *, LinkGraph &G,
-                           OnAllocatedFunction OnAllocated) {
-  OnAllocated(place(G));
-}
-
-void ImageMemory::deallocate(std::vector<FinalizedAlloc> Allocs,
-                             OnDeallocatedFunction OnDeallocated) {
-  Error Result = Error::success();
-  for (FinalizedAlloc &Alloc : Allocs) {
-    std::unique_ptr<Cleanups> Undo(Alloc.release().toPtr<Cleanups *>());
-    Result =
-        joinErrors(std::move(Result), orc::shared::runDeallocActions(*Undo));
-  }
-  OnDeallocated(std::move(Result));
-}
-
 bool ImageMemory::hasVariableAt(const void *Address) const {
   return any_of(Blocks, [&](const PageArena::Block &Block) {
     return Block[PageArena::Variables].contains(Address);
@@ -101,6 +109,7 @@ bool ImageMemory::hasVariableAt(const void *Address) const {
 }
 
 ImageMemory::~ImageMemory() {
+  consumeError(orc::shared::runDeallocActions(Cleanups));
   for (const PageArena::Block &Block : Blocks)
     Arena->deallocate(Block);
 }

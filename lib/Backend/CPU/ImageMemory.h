@@ -10,29 +10,29 @@ namespace kjit {
 /// JITLink's memory for one module and the archive members that it pulls in,
 /// which are placed together. Unlike LLVM's own managers it leaves zero-filled
 /// pages untouched, so a large static array costs nothing until it is used.
-class ImageMemory : public llvm::jitlink::JITLinkMemoryManager {
+class ImageMemory {
 public:
   explicit ImageMemory(std::shared_ptr<PageArena> Arena)
       : Arena(std::move(Arena)) {}
-  /// Frees all of it.
-  ~ImageMemory() override;
+  ImageMemory(const ImageMemory &) = delete;
+  /// Withdraws the unwind tables, and frees all of it.
+  ~ImageMemory();
 
-  void allocate(const llvm::jitlink::JITLinkDylib *,
-                llvm::jitlink::LinkGraph &G,
-                OnAllocatedFunction OnAllocated) override;
-  void deallocate(std::vector<FinalizedAlloc> Allocs,
-                  OnDeallocatedFunction OnDeallocated) override;
+  /// What this allocates outlives it, and so the linker that owns it.
+  std::unique_ptr<llvm::jitlink::JITLinkMemoryManager> makeManager();
 
   bool hasVariableAt(const void *Address) const;
 
 private:
+  class Manager;
   class Pending;
 
-  llvm::Expected<std::unique_ptr<InFlightAlloc>>
-  place(llvm::jitlink::LinkGraph &G);
+  llvm::Expected<std::unique_ptr<Pending>> place(llvm::jitlink::LinkGraph &G);
 
   std::shared_ptr<PageArena> Arena;
   std::vector<PageArena::Block> Blocks;
+  /// What undoes the finalisation of each object.
+  std::vector<llvm::orc::shared::WrapperFunctionCall> Cleanups;
 };
 
 } // namespace kjit

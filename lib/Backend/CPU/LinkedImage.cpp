@@ -9,6 +9,7 @@
 #include "Support/ForkGate.h"
 #include "Support/Guard.h"
 #include "Support/Resources.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/ExecutionEngine/JITLink/x86_64.h"
@@ -88,8 +89,7 @@ class NonEmptyGOT : public LinkPlugin {
   }
 };
 
-/// The linker's side of an image, which holds its memory and unwind tables.
-/// Each image has an ORC session to itself. That costs microseconds, and in
+/// Each link has an ORC session to itself. That costs microseconds, and in
 /// return images share no names and no locks.
 struct Linker {
   explicit Linker(std::unique_ptr<ExecutorProcessControl> Process)
@@ -104,11 +104,13 @@ struct Linker {
 
 class LinkedImage : public LoadedImage {
 public:
-  explicit LinkedImage(Imports From) : From(std::move(From)) {}
+  LinkedImage(Imports From, std::shared_ptr<PageArena> Arena)
+      : From(std::move(From)) {
+    Memory.emplace(std::move(Arena));
+  }
   ~LinkedImage() override;
 
-  Error link(StringRef Object, std::vector<LinkInput> Inputs,
-             std::shared_ptr<PageArena> Arena);
+  Error link(StringRef Object, std::vector<LinkInput> Inputs);
   void initialize() { Inits->run(handle()); }
 
   /// Deletes \p Image, unless its code may still run or its link was abandoned
@@ -142,9 +144,9 @@ private:
 
   Imports From;
   ProcessSymbols Process;
-  /// Owned by ORC.
-  ImageMemory *Memory = nullptr;
+  std::optional<ImageMemory> Memory;
   SmallVector<std::string> Problems;
+  /// Only during the link, since it is larger than a small module.
   std::unique_ptr<Linker> ORC;
   std::shared_ptr<Initializers> Inits = std::make_shared<Initializers>();
   /// What the objects define, first by name alone and then with addresses.
@@ -160,7 +162,7 @@ LinkedImage::~LinkedImage() {
   abi::__cxa_finalize(handle());
   if (Process.usesThreadLocals())
     freeThreadLocals([&](const void *At) { return Memory->hasVariableAt(At); });
-  ORC.reset();
+  Memory.reset();
 }
 
 void *LinkedImage::findImport(const std::string &Name) const {
@@ -230,15 +232,17 @@ void LinkedImage::noteProblem(Error E) {
       });
 }
 
-Error LinkedImage::link(StringRef Object, std::vector<LinkInput> Inputs,
-                        std::shared_ptr<PageArena> Arena) {
-  auto Pages = std::make_unique<ImageMemory>(std::move(Arena));
-  Memory = Pages.get();
+Error LinkedImage::link(StringRef Object, std::vector<LinkInput> Inputs) {
   auto Self = SelfExecutorProcessControl::Create(
-      nullptr, std::make_unique<InPlaceTaskDispatcher>(), std::move(Pages));
+      nullptr, std::make_unique<InPlaceTaskDispatcher>(),
+      Memory->makeManager());
   if (!Self)
     return Self.takeError();
   ORC = std::make_unique<Linker>(std::move(*Self));
+  scope_exit Done([&] {
+    ToLink = {};
+    ORC.reset();
+  });
   auto Unwinding = EHFrameRegistrationPlugin::Create(ORC->Session);
   if (!Unwinding)
     return Unwinding.takeError();
@@ -298,11 +302,11 @@ kjit::linkIntoProcess(const Artifact &A, Imports From,
   Expected<std::vector<LinkInput>> Inputs = openLinkInputs(A.Link);
   if (!Inputs)
     return Inputs.takeError();
-  std::shared_ptr<LinkedImage> Image(new LinkedImage(std::move(From)),
-                                     LinkedImage::unload);
+  std::shared_ptr<LinkedImage> Image(
+      new LinkedImage(std::move(From), std::move(Arena)), LinkedImage::unload);
   if (Error E = runGuarded([&] {
         SaveAndRestore Linking(Image->IsLinking, true);
-        return Image->link(A.Image, std::move(*Inputs), std::move(Arena));
+        return Image->link(A.Image, std::move(*Inputs));
       }))
     return E;
   Image->initialize();
