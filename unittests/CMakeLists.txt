@@ -41,6 +41,7 @@ kjit_add_test(CoreTests
   Signature/SourceNameTest.cpp
   USES kjitInvoke kjitSimulatedCUDA)
 
+add_subdirectory(Artifact)
 add_subdirectory(Backend)
 add_subdirectory(Cache)
 add_subdirectory(Conformance)

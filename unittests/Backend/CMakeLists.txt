@@ -1,6 +1,7 @@
 kjit_add_test(BackendTests
   AddressesTest.cpp
   BuildLogTest.cpp
+  DeviceTest.cpp
   LifetimeTest.cpp
   ModuleLoaderTest.cpp
   PageArenaTest.cpp

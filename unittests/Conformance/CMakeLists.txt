@@ -1,6 +1,8 @@
 kjit_add_test(ConformanceTests
   ABITest.cpp
   ArrayTest.cpp
+  ArtifactTest.cpp
+  ../Artifact/Version1Test.cpp
   CInterfaceTest.cpp
   CacheTest.cpp
   DLPackTest.cpp
@@ -24,6 +26,9 @@ kjit_add_test(ConformanceTests
   SpecializeTest.cpp
   ViewTest.cpp
   USES kjit::kjit ${CMAKE_DL_LIBS})
+
+set_source_files_properties(../Artifact/Version1Test.cpp PROPERTIES
+  COMPILE_OPTIONS -Wa,-I${PROJECT_SOURCE_DIR}/unittests/Artifact/Inputs)
 
 # The program also runs from a package, on a machine without this tree.
 set_target_properties(ConformanceTests PROPERTIES
