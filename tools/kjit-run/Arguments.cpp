@@ -53,12 +53,38 @@ void Arguments::setNewName(const std::string &Name, StringRef Text) {
   }
 }
 
+/// Gives the parameters that words without a name stand for, in order. Those
+/// that are fixed are passed over, unless there are too many words for that.
+std::vector<size_t>
+Arguments::openPositions(ArrayRef<std::string> Words) const {
+  std::vector<bool> IsNamed(Values.size());
+  size_t NumUnnamed = 0;
+  for (const StringRef Word : Words) {
+    const std::string Path = normalizePath(Word.split('=').first);
+    const bool HasName = Word.contains('=') && isPath(Path);
+    if (const auto Root = HasName ? positionOf(Path) : std::nullopt)
+      IsNamed[*Root] = IsNamed[*Root] || isName(Path);
+    else if (!HasName || !isInContract(kernel(), Path))
+      ++NumUnnamed;
+  }
+  std::vector<size_t> All, Free;
+  for (const auto [Index, Each] : enumerate(kernel().params())) {
+    All.push_back(Index);
+    if (!Each.isFixed())
+      Free.push_back(Index);
+  }
+  const size_t Room = count_if(Free, [&](size_t I) { return !IsNamed[I]; });
+  return NumUnnamed > Room ? All : Free;
+}
+
 std::vector<Arguments::Assignment>
 Arguments::nameWords(ArrayRef<std::string> Words) {
   const size_t NoParam = Values.size();
   std::vector<Assignment> Named;
   bool SawName = false;
-  for (const auto [Position, Word] : enumerate(Words)) {
+  const std::vector<size_t> Open = openPositions(Words);
+  for (const auto [Index, Word] : enumerate(Words)) {
+    const size_t Position = Index < Open.size() ? Open[Index] : NoParam;
     const auto [Name, Text] = StringRef(Word).split('=');
     const std::string Path = normalizePath(Name);
     const bool HasName = isPath(Path) && Name.size() != Word.size();

@@ -50,6 +50,7 @@ private:
   [[noreturn]] void refuse(llvm::StringRef Path, const BadValue &Bad) const;
   bool isLocal(size_t Index) const;
   bool takesText(size_t Index) const;
+  std::vector<size_t> openPositions(llvm::ArrayRef<std::string> Words) const;
   std::vector<Assignment> nameWords(llvm::ArrayRef<std::string> Words);
   void setNewName(const std::string &Name, llvm::StringRef Text);
   bool isMadeOfParts(size_t Index) const;

@@ -2,31 +2,47 @@
 #ifndef KJIT_TOOLS_KJIT_RUN_BUILD_H
 #define KJIT_TOOLS_KJIT_RUN_BUILD_H
 
+#include "Cost.h"
 #include "Options.h"
 
 namespace kjit::run {
 
-/// The sources of a command line, compiled as it asks.
+/// The sources of a command line, compiled as it asks, or its artifact, loaded.
 class Build {
 public:
-  /// Prints the warnings, and runs the module's static constructors.
+  /// Prints the warnings and any times, and runs the module's static
+  /// constructors.
   explicit Build(const Options &Opts);
 
+  /// All that the files define, which no `--const` has changed.
   const Module &module() const { return Compiled; }
+  /// What there is to print or save: with `--const`, the specialised kernel.
+  Module product() const { return Fixed ? Fixed.module() : Compiled; }
   /// From source to callable.
-  double milliseconds() const { return Milliseconds; }
+  const Cost &cost() const { return Spent; }
 
   /// The `main` to run as a program, if the command line means that.
   Kernel findProgram() const;
   /// The kernel that is named, or else the only one. Throws a Failure.
   Kernel chooseKernel() const;
+  /// Those to describe.
+  std::vector<Kernel> kernels() const;
+
+  /// The product as an artifact, with a GPU's machine code if that is here.
+  Module toSave() const;
 
 private:
+  void specialize(const Options &Opts);
+  void account(const Module &Made);
+  Kernel findKernel() const;
+
   Session Jit;
   std::vector<Source> Sources;
   CompileOptions How;
+  bool IsArtifact;
   Module Compiled;
-  double Milliseconds = 0;
+  Kernel Fixed;
+  Cost Spent;
 };
 
 } // namespace kjit::run

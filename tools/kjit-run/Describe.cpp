@@ -32,6 +32,8 @@ static StringRef directionOf(const Param &Each) {
 
 /// What happens if it is left out. Empty if that is an error.
 static StringRef fateOf(const Param &Each) {
+  if (Each.isFixed())
+    return "fixed";
   if (hasFlag(Each, KJIT_PARAM_INFERRED))
     return "inferred";
   if (hasFlag(Each, KJIT_PARAM_ALLOCATED))
@@ -54,7 +56,9 @@ static std::string summarize(const Param &Each) {
        << interleaved(Each.extents(), "][") << ']';
   if (!Each.strides().empty())
     OS << "; strides " << interleaved(Each.strides());
-  if (!fateOf(Each).empty())
+  if (Each.isFixed())
+    OS << "; fixed";
+  else if (!fateOf(Each).empty())
     OS << "; " << fateOf(Each) << " if left out";
   return Text;
 }

@@ -7,6 +7,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <cmath>
@@ -20,7 +22,7 @@ StringRef helpText() {
 
 Compiles C, C++, CUDA or OpenCL C in memory, calls a kernel, and prints what it
 returns and writes. A file with a main runs as a program. FILE may be - for
-standard input, or an object or library to link.
+standard input, an object or library to link, or an artifact that -o wrote.
 
 Compiling:
   --kernel NAME         the function to run, if there are several and no main
@@ -30,7 +32,12 @@ Compiling:
   -D -U -I -L -l -O -std= -f... -m... -W... -cl-...    as a compiler takes them
   --contract TEXT       shapes, directions and geometry, as #pragma kjit takes
                         them: 'in(a[n + 2]) out(b[n]) size(n)'
-  --no-cache            always compile
+  --const NAME=VALUE    compile for this value of a scalar parameter, which may
+                        then be left out
+  --low-latency         compile as fast as can be, for a kernel that runs once
+  --no-cache            neither read nor write the cache
+  --time                print the time of each phase on standard error
+  -o FILE               write an artifact, and stop unless there are --args
 
 Launching on CUDA or OpenCL, where the contract does not say how:
   --grid X[,Y[,Z]]      blocks
@@ -57,6 +64,8 @@ Instead of running:
   --explain             print what the call would do
   --emit ir|asm|ptx     print the compiled code
   --devices             list the devices
+  --cache-info          print where the cache is, and what it holds
+  --clear-cache         empty it
   --help, --version
 
 Values:
@@ -77,6 +86,8 @@ timeout.
 Examples:
   kjit-run saxpy.c --args 4 2.0 iota:4 ones:4
   kjit-run saxpy.c --contract 'in(x[n]) inout(y[n])' --args a=2 x=iota:4 y=ones
+  kjit-run saxpy.c --const n=4 -o saxpy4.kjit
+  kjit-run saxpy4.kjit --args 2.0 iota:4 ones:4
   kjit-run saxpy.cl --size 4 --args 4 2.0 iota:4 ones:4
 )";
 }
@@ -119,7 +130,8 @@ static std::string parseFill(StringRef Text) {
 
 static void stopAt(Options &Opts, Options::Action What, kjit_output Output) {
   if (Opts.What != Options::Action::Run && Opts.What != What)
-    failUsage("give only one of --describe, --explain, --emit and --devices");
+    failUsage("give only one of --describe, --explain, --emit, --devices, "
+              "--cache-info and --clear-cache");
   Opts.What = What;
   Opts.Compile.output = Output;
 }
@@ -150,6 +162,9 @@ static constexpr LongOption LongOptions[] = {
     {"--args", "", [](Options &, StringRef) {}},
     {"--atol", "a tolerance", [](Options &O, StringRef V) { O.Allowed.Absolute = parseAmount<double>(V); }},
     {"--block", "X[,Y[,Z]]", [](Options &O, StringRef V) { O.Geometry.block(parseDims(V)); }},
+    {"--cache-info", "", [](Options &O, StringRef) { stopAt(O, Options::Action::ShowCache, KJIT_OUTPUT_CALLABLE); }},
+    {"--clear-cache", "", [](Options &O, StringRef) { stopAt(O, Options::Action::ClearCache, KJIT_OUTPUT_CALLABLE); }},
+    {"--const", "NAME=VALUE", [](Options &O, StringRef V) { O.Constants.push_back(parseAssignment(V)); }},
     {"--contract", "a contract", [](Options &O, StringRef V) { O.Compile.contracts.push_back({"", V.str()}); }},
     {"--describe", "", [](Options &O, StringRef) { stopAt(O, Options::Action::Describe, KJIT_OUTPUT_SIGNATURES); }},
     {"--device", "a device", [](Options &O, StringRef V) { O.Compile.device = V; }},
@@ -164,12 +179,15 @@ static constexpr LongOption LongOptions[] = {
     {"--json", "", [](Options &, StringRef) {}},
     {"--kernel", "a name", [](Options &O, StringRef V) { O.Compile.kernels = {V.str()}; }},
     {"--lang", "a language", [](Options &O, StringRef V) { O.Compile.lang = V; }},
-    {"--no-cache", "", [](Options &, StringRef) {}},
+    {"--low-latency", "", [](Options &O, StringRef) { O.Compile.lowLatency = true; }},
+    {"--no-cache", "", [](Options &O, StringRef) { O.Compile.cache = O.Compile.preambles = false; }},
+    {"--output", "a file", [](Options &O, StringRef V) { O.Output = V; }},
     {"--rtol", "a tolerance", [](Options &O, StringRef V) { O.Allowed.Relative = parseAmount<double>(V); }},
     {"--save", "NAME=FILE", [](Options &O, StringRef V) { O.Saves.push_back(parseAssignment(V)); }},
     {"--seed", "a whole number", [](Options &O, StringRef V) { O.Seed = parseAs<uint64_t>(V); }},
     {"--shared", "a number of bytes", [](Options &O, StringRef V) { O.Geometry.shared(parseAs<size_t>(V)); }},
     {"--size", "X[,Y[,Z]]", [](Options &O, StringRef V) { O.Geometry.size(parseDims(V)); }},
+    {"--time", "", [](Options &O, StringRef) { O.PrintsTime = true; }},
     {"--timeout", "a number of seconds", [](Options &O, StringRef V) { O.TimeLimit = parseAmount<double>(V); }},
     {"--version", "", [](Options &O, StringRef) { O.What = Options::Action::Version; }},
 };
@@ -203,8 +221,8 @@ static const LongOption *findLongOption(StringRef Name) {
 /// Whether a compiler's flag takes the next word as its value.
 static bool takesNextWord(StringRef Flag) {
   return is_contained({"-D", "-U", "-I", "-L", "-l", "-idirafter", "-imacros",
-                       "-include", "-iquote", "-isystem", "-mllvm", "-o",
-                       "-rpath", "-Xclang", "-Xlinker"},
+                       "-include", "-iquote", "-isystem", "-mllvm", "-rpath",
+                       "-Xclang", "-Xlinker"},
                       Flag);
 }
 
@@ -238,6 +256,15 @@ static bool isLinkInput(StringRef Path) {
          Path.rtrim("0123456789.").ends_with(".so");
 }
 
+/// An artifact may have any name, even that of an object.
+static bool holdsArtifact(StringRef Path) {
+  constexpr size_t Head = 64;
+  if (!sys::fs::is_regular_file(Path))
+    return false;
+  const auto Start = MemoryBuffer::getFileSlice(Path, Head, /*Offset=*/0);
+  return Start && isArtifact((*Start)->getBuffer());
+}
+
 static bool isSource(StringRef Path) {
   return is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".cl"},
                       StringRef(sys::path::extension(Path).lower()));
@@ -254,6 +281,8 @@ private:
   void parseOperand(StringRef Word);
   void parseLongOption(StringRef Word);
   void parseFlag(StringRef Word);
+  void checkSources() const;
+  void settleOutput();
 
   ArrayRef<const char *> Rest;
   Options Opts;
@@ -266,7 +295,9 @@ private:
 void Parser::parseOperand(StringRef Word) {
   const bool NamesFile = Word == "-" || isSource(Word) || isLinkInput(Word);
   const bool IsNumber = readsAsNumber(Word) && !Opts.Sources.empty();
-  if (InArgs || (!NamesFile && (SawArgs || IsNumber))) {
+  if (!InArgs && Opts.Sources.empty() && holdsArtifact(Word)) {
+    Opts.Sources.push_back(Word.str());
+  } else if (InArgs || (!NamesFile && (SawArgs || IsNumber))) {
     Opts.Values.push_back(Word.str());
   } else if (isLinkInput(Word)) {
     Opts.LinkInputs.push_back(Word.str());
@@ -317,6 +348,42 @@ void Parser::parseFlag(StringRef Word) {
   Opts.Compile.flags.push_back(next().str());
 }
 
+void Parser::checkSources() const {
+  using enum Options::Action;
+  if (Opts.What == ShowCache || Opts.What == ClearCache) {
+    if (!Opts.Sources.empty())
+      failUsage("--cache-info and --clear-cache take no file, but got " +
+                quote(Opts.Sources.front()));
+  } else if (Opts.Sources.empty() && Opts.What != ListDevices) {
+    failUsage("no source file\n" + helpText().split('\n').first +
+              "\nsee kjit-run --help");
+  }
+  if (count(Opts.Sources, "-") > 1)
+    failUsage("standard input can be read only once");
+}
+
+/// Decides how far a command line with `-o` goes.
+void Parser::settleOutput() {
+  using enum Options::Action;
+  if (!is_contained({Run, Explain, Describe}, Opts.What))
+    failUsage("-o writes an artifact, and goes only with a run, --describe or "
+              "--explain");
+  for (const std::string &Input :
+       concat<const std::string>(Opts.Sources, Opts.LinkInputs))
+    if (sys::fs::equivalent(Input, Opts.Output))
+      failUsage("-o would overwrite the input " + quote(Input));
+
+  const bool AsksForRun = SawArgs || !Opts.Values.empty() ||
+                          !Opts.Fill.empty() || !Opts.Globals.empty() ||
+                          !Opts.Saves.empty() || !Opts.Expectations.empty();
+  if (Opts.What == Run && !AsksForRun)
+    Opts.What = Write;
+  if (Opts.What == Write || Opts.What == Describe)
+    Opts.Compile.output = KJIT_OUTPUT_ARTIFACT;
+  if (Opts.Output == "-" && Opts.What != Write)
+    failUsage("-o - leaves no room on standard output for anything else");
+}
+
 Options Parser::parse() {
   while (!Rest.empty()) {
     const StringRef Word = next();
@@ -332,6 +399,8 @@ Options Parser::parse() {
     InArgs = false;
     if (Word == "-h")
       parseLongOption("--help");
+    else if (Word == "-o")
+      parseLongOption("--output");
     else if (Word == "-x")
       parseLongOption("--lang");
     else if (Word.starts_with("-arch="))
@@ -345,11 +414,9 @@ Options Parser::parse() {
       return std::move(Opts);
   }
 
-  if (Opts.Sources.empty() && Opts.What != Options::Action::ListDevices)
-    failUsage("no source file\n" + helpText().split('\n').first +
-              "\nsee kjit-run --help");
-  if (count(Opts.Sources, "-") > 1)
-    failUsage("standard input can be read only once");
+  checkSources();
+  if (!Opts.Output.empty())
+    settleOutput();
   if (!Opts.Compile.kernels.empty())
     for (Contract &Each : Opts.Compile.contracts)
       Each.kernel = Opts.Compile.kernels.front();

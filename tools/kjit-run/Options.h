@@ -21,7 +21,11 @@ struct Options {
     Explain,
     Describe,
     Emit,
+    /// Write the artifact, and no more.
+    Write,
     ListDevices,
+    ShowCache,
+    ClearCache,
     Help,
     Version
   };
@@ -31,6 +35,10 @@ struct Options {
   /// Objects and libraries. They are among `Compile.flags` too, in order.
   std::vector<std::string> LinkInputs;
   CompileOptions Compile;
+  std::vector<Assignment> Constants;
+  /// Where to write an artifact, if anywhere.
+  std::string Output;
+  bool PrintsTime = false;
   Launch Geometry;
   std::vector<std::string> Values;
   /// The generator for arrays that are left out, if any.

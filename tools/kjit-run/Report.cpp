@@ -33,8 +33,7 @@ void reportRun(Console &Out, const RunReport &Run) {
     else
       Top.key("return") << "null";
     printOutputs(Top.key("outputs"), Arrays);
-    Top.key("compile") << format(R"({"ms": %.3f, "cache": "off"})",
-                                 Run.CompileMilliseconds);
+    Run.Spent.printJSON(Top.key("compile"));
     if (!Run.Unmet.empty())
       printErrorMember(Top.next(), FailureKind::Expectation, Run.Unmet);
   });
@@ -63,6 +62,70 @@ void reportPlan(Console &Out, const Kernel &Callee, StringRef Device,
           OS << (Axis < Dims.rank ? Dims.extent[Axis] : 1);
         });
     Geometry.key("shared") << How.shared;
+  });
+}
+
+void reportArtifact(Console &Out, StringRef Path, StringRef Device,
+                    const Cost &Spent) {
+  if (!Out.isJSON())
+    return;
+  answer(Out, nullptr, [&](raw_ostream &, JSONObject &Top) {
+    Top.text("artifact", Path);
+    Top.text("device", Device);
+    Spent.printJSON(Top.key("compile"));
+  });
+}
+
+static auto formatSize(uint64_t Bytes) {
+  const bool IsSmall = Bytes < 1 << 20;
+  return format("%.1f %ciB", double(Bytes) / (IsSmall ? 1 << 10 : 1 << 20),
+                IsSmall ? 'K' : 'M');
+}
+
+static void printContents(JSONObject &Into, const CacheInfo &Info) {
+  Into.key("modules") << Info.diskModules;
+  Into.key("preambles") << Info.diskPreambles;
+  Into.key("bytes") << Info.diskBytes;
+}
+
+static void printCache(JSONObject &Top, const CacheInfo &Info) {
+  JSONObject Cache(Top.key("cache"));
+  Cache.text("directory", Info.directory);
+  printContents(Cache, Info);
+  Cache.key("limit") << Info.diskLimit;
+  if (Info.problem.empty())
+    Cache.key("problem") << "null";
+  else
+    Cache.text("problem", Info.problem);
+}
+
+void reportCache(Console &Out, const CacheInfo &Info) {
+  auto Plain = [&](raw_ostream &OS) {
+    OS << "directory: " << (Info.directory.empty() ? "none" : Info.directory)
+       << "\nmodules: " << Info.diskModules
+       << "\npreambles: " << Info.diskPreambles
+       << "\nsize: " << formatSize(Info.diskBytes)
+       << "\nlimit: " << formatSize(Info.diskLimit) << '\n';
+    if (!Info.problem.empty())
+      OS << "problem: " << Info.problem << '\n';
+  };
+  answer(Out, Plain,
+         [&](raw_ostream &, JSONObject &Top) { printCache(Top, Info); });
+}
+
+void reportClearing(Console &Out, const CacheInfo &Before,
+                    const CacheInfo &After) {
+  auto Plain = [&](raw_ostream &OS) {
+    OS << "removed " << counted(Before.diskModules, "module") << " and "
+       << counted(Before.diskPreambles, "preamble") << ", "
+       << formatSize(Before.diskBytes)
+       << (Before.directory.empty() ? "" : ", from ") << Before.directory
+       << '\n';
+  };
+  answer(Out, Plain, [&](raw_ostream &, JSONObject &Top) {
+    printCache(Top, After);
+    JSONObject Removed(Top.key("removed"));
+    printContents(Removed, Before);
   });
 }
 

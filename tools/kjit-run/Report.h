@@ -4,6 +4,7 @@
 
 #include "Array.h"
 #include "Console.h"
+#include "Cost.h"
 #include "kjit/kjit.hpp"
 
 namespace kjit::run {
@@ -15,7 +16,7 @@ struct RunReport {
   llvm::ArrayRef<NamedArray> Arrays;
   /// A program speaks for itself, except in JSON.
   bool IsProgram;
-  double CompileMilliseconds;
+  const Cost &Spent;
   /// The expectations that were not met.
   std::string Unmet;
 };
@@ -23,6 +24,12 @@ struct RunReport {
 void reportRun(Console &Out, const RunReport &Run);
 void reportPlan(Console &Out, const Kernel &Callee, llvm::StringRef Device,
                 const Plan &Planned);
+/// Says nothing but in JSON.
+void reportArtifact(Console &Out, llvm::StringRef Path, llvm::StringRef Device,
+                    const Cost &Spent);
+void reportCache(Console &Out, const CacheInfo &Info);
+void reportClearing(Console &Out, const CacheInfo &Before,
+                    const CacheInfo &After);
 void reportDevices(Console &Out, llvm::ArrayRef<DeviceInfo> Devices);
 /// Prints \p Text as it is, or as the one member \p Key of an object.
 void reportText(Console &Out, llvm::StringRef Key, llvm::StringRef Text);

@@ -51,26 +51,49 @@ bool Syntax::lacksShape() const {
          (Contents == "random" && Items.size() == 2);
 }
 
+/// How much of \p Text, which starts with no name, holds none: a path, a
+/// string, a member, or a number such as 4x8 or 1.e3.
+static size_t lengthWithoutNames(StringRef Text) {
+  if (Text.starts_with("@"))
+    return Text.find_first_of(",]}");
+  if (Text.starts_with("\"") || Text.starts_with("'")) {
+    size_t End = 1;
+    while (End < Text.size() && Text[End] != Text.front())
+      End += Text[End] == '\\' ? 2 : 1;
+    return End + 1;
+  }
+  const size_t Mark = Text.starts_with("->") ? 2 : Text.starts_with(".");
+  return std::max<size_t>(
+      Mark + Text.drop_front(Mark).take_while(isNameCharacter).size(), 1);
+}
+
+static bool isValueKeyword(StringRef Name) {
+  return is_contained({"true", "false", "null"}, Name);
+}
+
 void collectNames(StringRef Text, std::vector<std::string> &Names) {
+  const char *const Start = Text.data();
   while (!Text.empty()) {
     const StringRef Name = leadingName(Text);
     if (Name.empty()) {
-      // A path holds no names, nor does a number such as 4x8 or 1e3.
-      const size_t Skip = Text.starts_with("@")
-                              ? Text.find_first_of(",]}")
-                              : Text.take_while(isNameCharacter).size();
-      Text = Text.substr(std::max<size_t>(Skip, 1));
+      Text = Text.substr(lengthWithoutNames(Text));
       continue;
     }
     // `full::N` may be a generator with an empty shape, or a name.
     if (const auto [First, Rest] = Name.split("::"); isGeneratorName(First))
       collectNames(Rest, Names);
     Text = Text.drop_front(Name.size());
-    const bool IsSyntax =
-        Text.starts_with("=") ||
-        (Text.starts_with(":") &&
-         (isGeneratorName(Name) || isTypeKeyword(Name) || Name == "local"));
-    if (!IsSyntax && !is_contained(Names, Name))
+    // Before a colon stands a type, a generator or a label, or else a field of
+    // a generator, which has a colon on both sides.
+    const bool FollowsColon = Name.data() != Start && Name.data()[-1] == ':';
+    const bool IsPrefix =
+        Text.starts_with(":") &&
+        (!FollowsColon || isGeneratorName(Name) || isTypeKeyword(Name));
+    const bool IsTarget = Text.ltrim().starts_with("=") ||
+                          Text.starts_with(".") || Text.starts_with("[") ||
+                          Text.starts_with("->");
+    if (!IsPrefix && !IsTarget && !isValueKeyword(Name) &&
+        !is_contained(Names, Name))
       Names.push_back(Name.str());
   }
 }

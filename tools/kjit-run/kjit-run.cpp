@@ -35,8 +35,8 @@ static int statusOf(Console &Out, llvm::function_ref<int()> Work) {
 static void conclude(Console &Out, const Build &Built, const Kernel &Ran,
                      llvm::ArrayRef<NamedArray> Arrays, Checks &After,
                      bool IsProgram) {
-  const RunReport Run{Ran.name(), Built.module().device(), Arrays,
-                      IsProgram,  Built.milliseconds(),    After.finish()};
+  const RunReport Run{Ran.name(),   Built.module().device(), Arrays, IsProgram,
+                      Built.cost(), After.finish()};
   reportRun(Out, Run);
   if (!Run.Unmet.empty())
     throw Failure(FailureKind::Expectation, Run.Unmet);
@@ -80,9 +80,44 @@ static void runAsKernel(Console &Out, const Options &Opts, const Build &Built) {
   runProgram(Main, std::move(Words), Opts.TimeLimit, Finish);
 }
 
+/// Does what any `-o` asks.
+static void writeArtifact(Console &Out, const Options &Opts,
+                          const Build &Built) {
+  if (Opts.Output.empty())
+    return;
+  const Module Saved = Built.toSave();
+  if (Opts.Output == "-")
+    return Out.answer([&](llvm::raw_ostream &OS) { OS << Saved.save(); });
+  const kjit_status Status =
+      kjit_module_save_file(Saved.handle(), Opts.Output.c_str());
+  if (Status == KJIT_ERROR_USAGE)
+    throw Failure(FailureKind::File, kjit_error_message());
+  check(Status);
+}
+
+static void compileOnly(Console &Out, const Options &Opts) {
+  if (Opts.Output == "-" && Out.isJSON())
+    throw Failure(FailureKind::Usage,
+                  "-o - leaves no room on standard output for --json");
+  const Build Built(Opts);
+  writeArtifact(Out, Opts, Built);
+  if (Opts.What == Options::Action::Describe)
+    describeKernels(Out, Built.kernels());
+  else
+    reportArtifact(Out, Opts.Output, Built.module().device(), Built.cost());
+}
+
+static void clearCache(Console &Out) {
+  const Session Jit;
+  const CacheInfo Before = Jit.cacheInfo();
+  Jit.clearCache();
+  reportClearing(Out, Before, Jit.cacheInfo());
+}
+
 static void compileAndRun(Console &Out, const Options &Opts) {
   const Build Built(Opts);
   const int Status = statusOf(Out, [&] {
+    writeArtifact(Out, Opts, Built);
     setGlobals(Built.module(), Opts);
     if (const Kernel Main = Built.findProgram())
       runAsProgram(Out, Opts, Built, Main);
@@ -104,11 +139,16 @@ static void perform(Console &Out, const Options &Opts) {
   case Options::Action::Explain:
     return compileAndRun(Out, Opts);
   case Options::Action::Describe:
-    return describeKernels(Out, Build(Opts).module().kernels());
+  case Options::Action::Write:
+    return compileOnly(Out, Opts);
   case Options::Action::Emit:
-    return reportText(Out, "text", Build(Opts).module().text());
+    return reportText(Out, "text", Build(Opts).product().text());
   case Options::Action::ListDevices:
     return reportDevices(Out, Session().devices());
+  case Options::Action::ShowCache:
+    return reportCache(Out, Session().cacheInfo());
+  case Options::Action::ClearCache:
+    return clearCache(Out);
   case Options::Action::Help:
     return reportText(Out, "help", helpText());
   case Options::Action::Version:

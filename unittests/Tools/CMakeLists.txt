@@ -1,6 +1,7 @@
 kjit_add_test(ToolValueTests ArrayFileTest.cpp OptionsTest.cpp ValueTest.cpp
               USES kjitToolValues)
 
-kjit_add_test(KjitRunTests ContractTest.cpp KjitRunTest.cpp OpenCLTest.cpp
-              PointerTest.cpp USES kjitLLVMSupport)
+kjit_add_test(KjitRunTests ArtifactTest.cpp CacheTest.cpp ContractTest.cpp
+              KjitRunTest.cpp OpenCLTest.cpp PointerTest.cpp
+              USES kjitLLVMSupport)
 add_dependencies(KjitRunTests kjit-run)

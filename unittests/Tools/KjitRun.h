@@ -31,6 +31,7 @@ class KjitRun : public Scratch {
 protected:
   void SetUp() override {
     Scratch::SetUp();
+    setenv("KJIT_CACHE_DIR", cacheFolder().c_str(), /*replace=*/1);
     write("saxpy.c", R"(
       void saxpy(int n, float a, const float *x, float *y) {
         for (int i = 0; i < n; ++i) y[i] += a * x[i];
@@ -40,6 +41,13 @@ protected:
         int i = blockIdx.x * blockDim.x + threadIdx.x;
         if (i < n) y[i] += a * x[i];
       })");
+  }
+
+  /// Each test has its own.
+  static std::string cacheFolder() {
+    llvm::SmallString<128> Path("cache");
+    EXPECT_FALSE(llvm::sys::fs::make_absolute(Path));
+    return std::string(Path);
   }
 
   /// Runs the kjit-run beside this test, with words split as a shell would. Any
@@ -55,12 +63,16 @@ protected:
     llvm::SmallVector<const char *> Words = {Tool.c_str()};
     llvm::cl::TokenizeGNUCommandLine(Line, Saver, Words);
 
+    auto Variables = llvm::to_vector(Environment);
+    Variables.push_back(Saver.save("KJIT_CACHE_DIR=" + cacheFolder()));
+
     write("stdin", Input);
     write("stdout", "");
     write("stderr", "");
     const int Status = llvm::sys::ExecuteAndWait(
         Tool, llvm::to_vector_of<llvm::StringRef>(Words),
-        Environment.empty() ? std::nullopt : std::optional(Environment),
+        Environment.empty() ? std::nullopt
+                            : std::optional(llvm::ArrayRef(Variables)),
         {llvm::StringRef("stdin"), llvm::StringRef("stdout"),
          llvm::StringRef("stderr")});
     return {Status, read("stdout"), read("stderr")};

@@ -160,7 +160,7 @@ TEST_F(KjitRun, JSON) {
                  R"({"u": 18446744073709551615, "z": {"re": 1.0, "im": )"
                  R"(-2.0}, "b": true}, "outputs": {"v": [["nan", "inf"],)"
                  R"( ["-inf", 0.1]]}, "compile": {"ms": )"));
-  EXPECT_EQ(member(Got.Out, "compile", "cache"), "\"off\"");
+  EXPECT_EQ(member(Got.Out, "compile", "cache"), "\"miss\"");
   EXPECT_THAT(Got.Err, HasSubstr("from C\n"));
   EXPECT_THAT(Got.Err, HasSubstr("from C++\n"));
   EXPECT_THAT(output("k.cpp --args null null"),

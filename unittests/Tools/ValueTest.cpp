@@ -200,6 +200,12 @@ TEST(Names, AreCollectedFromValues) {
        {"n=N", "full:4x8:ns::E::A", "[1e3, -K, N]", "@a/b.npy"})
     collectNames(Text, Names);
   EXPECT_THAT(Names, ElementsAre("N", "ns::E::A", "K"));
+
+  Names.clear();
+  for (const char *Text : {"m[1].v={x: 1.e3, y = 'c', s: \"a\\\"b\"}", "null",
+                           "m->v=int32:[true]", "random:A:B:C", "local:D"})
+    collectNames(Text, Names);
+  EXPECT_THAT(Names, ElementsAre("A", "B", "C", "D"));
 }
 
 class Comparison : public kjit::test::Reading {
