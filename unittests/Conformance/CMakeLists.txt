@@ -13,6 +13,7 @@ kjit_add_test(ConformanceTests
   Harness.cpp
   HostileInputTest.cpp
   IntrospectorTest.cpp
+  JobTest.cpp
   LanguageRuntimeTest.cpp
   LifetimeTest.cpp
   LinkingTest.cpp
