@@ -5,7 +5,8 @@ find_package(OpenCL QUIET)
 find_library(KJIT_FFI NAMES libffi.a ffi REQUIRED)
 find_path(KJIT_FFI_INCLUDE_DIR ffi.h REQUIRED)
 
-add_library(kjitBenchHarness STATIC Harness/Suite.cpp Harness/Table.cpp)
+add_library(kjitBenchHarness STATIC
+  Harness/Builds.cpp Harness/Suite.cpp Harness/Table.cpp)
 target_include_directories(kjitBenchHarness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kjitBenchHarness PUBLIC
   kjit::kjit benchmark::benchmark ${CMAKE_DL_LIBS})
@@ -20,12 +21,14 @@ function(kjit_add_benchmark name)
   add_dependencies(benchmarks ${name})
   # A few cases, for their checks that kjit and its peers agree. Times decide
   # nothing.
-  add_test(NAME ${name} COMMAND ${name} "--benchmark_filter=saxpy|run/|call/")
+  add_test(NAME ${name} COMMAND ${name} --rounds=1
+           "--benchmark_filter=saxpy|run/|call/|fixed/|^latency/")
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 endfunction()
 
 kjit_add_benchmark(kjit-bench-cpu
-  CPU/CallRows.cpp CPU/GCC.cpp CPU/KernelRows.cpp CPU/Kernels.cpp CPU/Main.cpp
+  CPU/CallRows.cpp CPU/GCC.cpp CPU/Kernels.cpp CPU/LatencyRows.cpp CPU/Main.cpp
+  CPU/RunRows.cpp CPU/SmallKernels.cpp
   USES ${KJIT_FFI})
 target_include_directories(kjit-bench-cpu SYSTEM
                            PRIVATE ${KJIT_FFI_INCLUDE_DIR})

@@ -1,9 +1,9 @@
 //===- GCC.cpp - The peer on the CPU: gcc and dlopen ----------------------===//
 
 #include "CPU/GCC.h"
+#include "Harness/Scratch.h"
 
 #include <dlfcn.h>
-#include <filesystem>
 #include <fstream>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -16,22 +16,15 @@ namespace {
 
 /// A shared library with the temporary folder that it is built in.
 struct Library {
-  Library() {
-    if (!mkdtemp(Folder.data()))
-      throw std::system_error(errno, std::generic_category(),
-                              "cannot create " + Folder);
-  }
+  Library() = default;
   Library(const Library &) = delete;
   Library &operator=(const Library &) = delete;
   ~Library() {
     if (Handle)
       dlclose(Handle);
-    std::error_code Ignored;
-    std::filesystem::remove_all(Folder, Ignored);
   }
 
-  std::string Folder =
-      std::filesystem::temp_directory_path() / "kjit-bench-XXXXXX";
+  ScratchFolder Folder;
   void *Handle = nullptr;
 };
 
@@ -53,8 +46,9 @@ static void execute(std::vector<const char *> Argv) {
 
 std::shared_ptr<void> kjit::bench::compileWithGCC(const KernelSource &Source) {
   const auto Lib = std::make_shared<Library>();
-  const std::string Input = Lib->Folder + "/kernel.c";
-  const std::string Output = Lib->Folder + "/kernel.so";
+  const std::string Input =
+      Lib->Folder.path() + (Source.IsCXX ? "/kernel.cpp" : "/kernel.c");
+  const std::string Output = Lib->Folder.path() + "/kernel.so";
   if (!(std::ofstream(Input) << Source.Text << std::flush))
     throw std::runtime_error("cannot write " + Input);
 
@@ -63,7 +57,7 @@ std::shared_ptr<void> kjit::bench::compileWithGCC(const KernelSource &Source) {
       "-fPIC", "-o",  Output.c_str(),  Input.c_str()};
   // Without -lm, calls would bind to the oldest and slowest versions in libm.
   // With it, a kernel that needs none would link more slowly.
-  if (Source.hasHeaders())
+  if (Source.Text.find("math") != std::string::npos)
     Command.push_back("-lm");
   execute(std::move(Command));
 

@@ -1,13 +1,16 @@
 //===- Main.cpp - The benchmarks of the CPU -------------------------------===//
 
 #include "CPU/Rows.h"
+#include "Harness/Scratch.h"
 
 #include <cstdio>
 
 int main(int Argc, char **Argv) try {
+  const kjit::bench::ScratchCache Cache;
   const kjit::Session JIT;
   kjit::bench::Suite S;
-  addKernelRows(S, JIT);
+  addLatencyRows(S, JIT);
+  addRunRows(S, JIT);
   addCallRows(S, JIT);
   return S.run(Argc, Argv);
 } catch (const std::exception &E) {

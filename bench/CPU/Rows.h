@@ -8,8 +8,11 @@
 
 namespace kjit::bench {
 
-/// How long kernels take to compile, and to run.
-void addKernelRows(Suite &S, const Session &JIT);
+/// How long it takes to get a kernel: by a compile, or from the cache.
+void addLatencyRows(Suite &S, const Session &JIT);
+
+/// How long kernels take to run.
+void addRunRows(Suite &S, const Session &JIT);
 
 /// What each way to call a kernel costs.
 void addCallRows(Suite &S, const Session &JIT);

@@ -2,7 +2,7 @@
 #ifndef KJIT_BENCH_CPU_WORKLOAD_H
 #define KJIT_BENCH_CPU_WORKLOAD_H
 
-#include "Harness/KernelSource.h"
+#include "Harness/Builds.h"
 #include "Harness/Values.h"
 
 #include <functional>
@@ -56,6 +56,14 @@ struct Workload {
   KernelSource Source;
   /// Makes the arguments in the given Operands, which must outlive the Caller.
   std::function<Caller(Operands &)> Bind;
+
+  /// Runs two builds from the same start, and throws unless they agree.
+  void checkBuilds(void *Kjit, void *Peer) const {
+    Operands Ours, Theirs;
+    Bind(Ours)(Kjit);
+    Bind(Theirs)(Peer);
+    Ours.checkAgainst(Theirs);
+  }
 };
 
 /// Describes a kernel that returns an \p R. \p Args are numbers and Arrays, of
@@ -80,6 +88,19 @@ Workload workload(const char *Name, const char *Text, Ts... Args) {
 
 /// The kernels of the rows on compile time and run time.
 std::vector<Workload> workloads();
+
+/// Some of those, or of the small kernels that stand for a class of source.
+std::vector<Workload>
+workloadsNamed(std::initializer_list<std::string_view> Names);
+
+/// A kernel on a small problem, with the sizes that its arguments have.
+struct SmallWorkload {
+  std::string Name;
+  Workload Work;
+  Sizes Fixed;
+};
+
+std::vector<SmallWorkload> smallWorkloads();
 
 } // namespace kjit::bench
 

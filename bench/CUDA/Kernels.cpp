@@ -154,3 +154,80 @@ extern "C" __global__ void heat2d(int n, float r, const float *__restrict__ u,
        {Plane, 0.2f, In{Plane * Plane}, Out{Plane * Plane}}},
   };
 }
+
+std::vector<Workload> kjit::bench::workloadsWithHeaders() {
+  constexpr int Count = 1 << 16;
+  return {
+      {{"half_squares", R"(
+#include <cuda_fp16.h>
+extern "C" __global__ void half_squares(const float *x, float *y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  __half h = __float2half(x[i]);
+  y[i] = __half2float(__hmul(h, h));
+})"},
+       {Count / 256},
+       {256},
+       {In{Count}, Out{Count}}},
+
+      {{"cub_half_sums", R"(
+#include <cuda_fp16.h>
+#include <cub/block/block_reduce.cuh>
+extern "C" __global__ void cub_half_sums(const float *x, float *sums) {
+  using Reduce = cub::BlockReduce<float, 256>;
+  __shared__ Reduce::TempStorage storage;
+  __half h = __float2half(x[blockIdx.x * blockDim.x + threadIdx.x]);
+  float sum = Reduce(storage).Sum(__half2float(__hmul(h, h)));
+  if (threadIdx.x == 0)
+    sums[blockIdx.x] = sum;
+})"},
+       {Count / 256},
+       {256},
+       {In{Count}, Out{Count / 256}}},
+  };
+}
+
+std::vector<Workload> kjit::bench::fixedWorkloads() {
+  constexpr int Small = 8, Matrices = 1 << 17;
+  constexpr size_t Elements = Small * Small * Matrices;
+  return {
+      // A thread for each matrix, and the matrices interleaved.
+      {{"small_gemm", R"(
+extern "C" __global__ void small_gemm(int n, int count,
+                                      const float *__restrict__ a,
+                                      const float *__restrict__ b,
+                                      float *__restrict__ c) {
+  int m = blockIdx.x * blockDim.x + threadIdx.x;
+  if (m >= count)
+    return;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      float sum = 0;
+      for (int k = 0; k < n; k++)
+        sum += a[(i * n + k) * count + m] * b[(k * n + j) * count + m];
+      c[(i * n + j) * count + m] = sum;
+    }
+})"},
+       {Matrices / 128},
+       {128},
+       {Small, Matrices, In{Elements}, In{Elements}, Out{Elements}},
+       {{"n", Small}, {"count", Matrices}}},
+
+      {{"box_blur", R"(
+extern "C" __global__ void box_blur(int n, int r, const float *__restrict__ u,
+                                    float *__restrict__ v) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x;
+  int y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < r || y < r || x >= n - r || y >= n - r)
+    return;
+  float sum = 0;
+  for (int dy = -r; dy <= r; dy++)
+    for (int dx = -r; dx <= r; dx++)
+      sum += u[(y + dy) * n + x + dx];
+  v[y * n + x] = sum * (1.0f / ((2 * r + 1) * (2 * r + 1)));
+})"},
+       {Plane / 32, Plane / 8},
+       {32, 8},
+       {Plane, 1, In{Plane * Plane}, Out{Plane * Plane}},
+       {{"n", Plane}, {"r", 1}}},
+  };
+}

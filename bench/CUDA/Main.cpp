@@ -1,7 +1,7 @@
 //===- Main.cpp - The benchmarks of CUDA ----------------------------------===//
 
 #include "CUDA/Problem.h"
-#include "Harness/Suite.h"
+#include "Harness/Scratch.h"
 
 #include <benchmark/benchmark.h>
 #include <cstdio>
@@ -9,11 +9,27 @@
 using namespace kjit;
 using namespace kjit::bench;
 
+static Sampler compilingPeer(const GPU &Device, const Workload &W) {
+  return compiling(W.Source, std::bind_front(compileWithNVRTC, Device));
+}
+
 /// The row on run time checks that these builds agree.
 static Contest compileTime(const Session &JIT, const GPU &Device,
                            const Workload &W) {
-  return {compiling(W.Source, std::bind_front(compileWithKjit, JIT)),
-          compiling(W.Source, std::bind_front(compileWithNVRTC, Device))};
+  return misses(JIT, optionsForGPU(), W.Source, compilingPeer(Device, W));
+}
+
+static Contest headersTime(const Session &JIT, const GPU &Device,
+                           const Workload &W) {
+  warmUpNVRTC(Device, W.Source);
+  Contest Sides = compileTime(JIT, Device, W);
+  const Problem Checked(JIT, Device, W);
+  return Sides;
+}
+
+static Contest diskHitTime(const Session &JIT, const GPU &Device,
+                           const Workload &W) {
+  return diskHits(JIT, optionsForGPU(), W.Source, compilingPeer(Device, W));
 }
 
 /// Samples the GPU's time for the kernel that \p Enqueue launches.
@@ -37,6 +53,13 @@ static Contest runTime(const Session &JIT, const GPU &Device,
                 100 * P->differing());
   return {running([P] { P->launchKjit(); }), running([P] { P->launchPeer(); }),
           Note};
+}
+
+static Contest fixedTime(const Session &JIT, const GPU &Device,
+                         const Workload &W) {
+  const auto P = std::make_shared<Problem>(JIT, Device, W);
+  return {running([P] { P->launchKjit(); }),
+          running([P] { P->launchGeneral(); })};
 }
 
 /// Samples the host's time in \p Enqueue.
@@ -112,8 +135,19 @@ static void addRows(Suite &S, const Session &JIT, const GPU &Device) {
       S.addRow({.Name = "cuda_compile",
                 .Title = "CUDA source to loaded function, driver cache off",
                 .Peer = "NVRTC to cubin + cuModuleLoadData",
-                .Target = Target::each(1.5),
+                .Target = Target::each(2),
                 .Rounds = 9});
+  Row &Headers =
+      S.addRow({.Name = "cuda_headers",
+                .Title = "The same with cuda_fp16.h and CUB, preambles warm",
+                .Peer = "NVRTC with --pch to cubin + cuModuleLoadData",
+                .Target = Target::each(Level),
+                .Rounds = 9});
+  Row &Hit = S.addRow({.Name = "cuda_disk_hit",
+                       .Title = "A new Session and its disk hit",
+                       .Peer = Compile.Peer,
+                       .Target = Target::each(30),
+                       .Rounds = 7});
   Row &Run = S.addRow({.Name = "cuda_run",
                        .Title = "CUDA run time, by events",
                        .Peer = "NVRTC's build",
@@ -122,8 +156,21 @@ static void addRows(Suite &S, const Session &JIT, const GPU &Device) {
   for (const Workload &W : workloads()) {
     Compile.addCase(W.Source.Name,
                     std::bind_front(compileTime, JIT, Device, W));
+    Hit.addCase(W.Source.Name, std::bind_front(diskHitTime, JIT, Device, W));
     Run.addCase(W.Source.Name, std::bind_front(runTime, JIT, Device, W));
   }
+  for (const Workload &W : workloadsWithHeaders())
+    Headers.addCase(W.Source.Name,
+                    std::bind_front(headersTime, JIT, Device, W));
+
+  Row &Fixed =
+      S.addRow({.Name = "cuda_fixed",
+                .Title = "CUDA run time with the sizes fixed, by events",
+                .Peer = "the general kernel",
+                .Target = Target::each(2),
+                .Rounds = 21});
+  for (const Workload &W : fixedWorkloads())
+    Fixed.addCase(W.Source.Name, std::bind_front(fixedTime, JIT, Device, W));
 
   Row &Launches = S.addRow({.Name = "cuda_launch",
                             .Title = "Checked launch on device memory",
@@ -152,6 +199,7 @@ int main(int Argc, char **Argv) try {
   const GPU Device = useFirstGPU();
   benchmark::AddCustomContext("gpu", Device.Name + ", " + Device.Arch);
 
+  const ScratchCache Cache;
   const Session JIT;
   Suite S;
   addRows(S, JIT, Device);

@@ -11,8 +11,12 @@ namespace kjit::bench {
 using LoadedFunction = std::shared_ptr<CUfunc_st>;
 
 /// Compiles \p Source to a cubin for \p Device, with NVRTC's default options,
-/// and loads it in the current context.
+/// and loads it in the current context. Any headers are precompiled.
 LoadedFunction compileWithNVRTC(const GPU &Device, const KernelSource &Source);
+
+/// Compiles kernels like \p Source until NVRTC says that it has used a
+/// precompiled header, and throws if it never does.
+void warmUpNVRTC(const GPU &Device, const KernelSource &Source);
 
 } // namespace kjit::bench
 

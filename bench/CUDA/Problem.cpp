@@ -5,12 +5,11 @@
 using namespace kjit;
 using namespace kjit::bench;
 
-Kernel kjit::bench::compileWithKjit(const Session &JIT,
-                                    const KernelSource &Source) {
+CompileOptions kjit::bench::optionsForGPU() {
   CompileOptions Options;
   Options.device = "cuda:0";
   Options.lang = "cuda";
-  return JIT.compile(Source.Text, Options).kernel(Source.Name);
+  return Options;
 }
 
 template <class T> kjit_arg Problem::makeArg(Array<T> Wanted) {
@@ -42,7 +41,8 @@ std::vector<std::vector<float>> Problem::downloadResults() const {
 }
 
 Problem::Problem(const Session &JIT, const GPU &Device, const Workload &W)
-    : W(W), Ours(compileWithKjit(JIT, W.Source)),
+    : W(W), General(build(JIT, optionsForGPU(), W.Source)),
+      Ours(W.Fixed.empty() ? General : specializeFor(General, W.Fixed)),
       Theirs(compileWithNVRTC(Device, W.Source)) {
   Geometry.grid({W.Grid.X, W.Grid.Y}).block({W.Block.X, W.Block.Y});
 

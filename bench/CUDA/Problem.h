@@ -9,8 +9,8 @@
 
 namespace kjit::bench {
 
-/// Goes from source to a loaded function, on the first GPU.
-Kernel compileWithKjit(const Session &JIT, const KernelSource &Source);
+/// For the first GPU.
+CompileOptions optionsForGPU();
 
 /// Two builds of a kernel, and one set of arguments for both.
 class Problem {
@@ -29,6 +29,10 @@ public:
   const std::vector<DeviceArray> &arrays() const { return Arrays; }
 
   void launchKjit() const { Ours.apply(Args.data(), Args.size(), &Geometry); }
+  /// The same with no value fixed.
+  void launchGeneral() const {
+    General.apply(Args.data(), Args.size(), &Geometry);
+  }
   void launchPeer() {
     DRIVER_CALL(cuLaunchKernel, Theirs.get(), W.Grid.X, W.Grid.Y, 1, W.Block.X,
                 W.Block.Y, 1, /*sharedMemBytes=*/0, /*hStream=*/nullptr,
@@ -43,6 +47,7 @@ private:
   std::vector<std::vector<float>> downloadResults() const;
 
   Workload W;
+  Kernel General;
   Kernel Ours;
   LoadedFunction Theirs;
   Launch Geometry;

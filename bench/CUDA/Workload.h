@@ -2,7 +2,7 @@
 #ifndef KJIT_BENCH_CUDA_WORKLOAD_H
 #define KJIT_BENCH_CUDA_WORKLOAD_H
 
-#include "Harness/KernelSource.h"
+#include "Harness/Builds.h"
 #include "Harness/Values.h"
 
 #include <variant>
@@ -23,10 +23,18 @@ struct Workload {
   Extents Block;
   /// Of exactly the types of the kernel's parameters.
   std::vector<Operand> Args;
+  /// Those of them that kjit's build is specialised for.
+  Sizes Fixed = {};
 };
 
 /// The kernels of the rows on compile time and run time.
 std::vector<Workload> workloads();
+
+/// Kernels that include the toolkit's large headers.
+std::vector<Workload> workloadsWithHeaders();
+
+/// Small matrices and a small stencil, whose sizes are fixed.
+std::vector<Workload> fixedWorkloads();
 
 /// A saxpy of one warp, which takes less time to run than to launch.
 Workload tinySaxpy();

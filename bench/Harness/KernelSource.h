@@ -11,13 +11,18 @@ namespace kjit::bench {
 struct KernelSource {
   std::string Name;
   std::string Text;
+  bool IsCXX = false;
 
   /// The same kernel under a name that no cache has seen, in this run or in an
-  /// earlier one.
+  /// earlier one. What comes before it stays as it is, includes and all.
   KernelSource fresh() const {
-    const auto Now = std::chrono::system_clock::now().time_since_epoch();
-    const std::string NewName = Name + "_" + std::to_string(Now.count());
-    return {NewName, "#define " + Name + " " + NewName + "\n" + Text};
+    static auto Serial =
+        std::chrono::system_clock::now().time_since_epoch().count();
+    KernelSource Renamed = *this;
+    Renamed.Name += "_" + std::to_string(++Serial);
+    Renamed.Text.replace(Text.find(" " + Name + "(") + 1, Name.size(),
+                         Renamed.Name);
+    return Renamed;
   }
 
   bool hasHeaders() const { return Text.find("#include") != std::string::npos; }

@@ -4,6 +4,7 @@
 #include "Harness/Table.h"
 
 #include <benchmark/benchmark.h>
+#include <charconv>
 
 using namespace kjit::bench;
 
@@ -33,8 +34,24 @@ static void measure(benchmark::State &State, Case &C) {
   C.Note = Sides.Note;
 }
 
+/// Takes any `--rounds=N` out of the arguments, and gives N, or else 0.
+static int takeRounds(int &Argc, char **Argv) {
+  int Rounds = 0;
+  auto Reads = [&](std::string_view Word) {
+    constexpr std::string_view Flag = "--rounds=";
+    return Word.starts_with(Flag) &&
+           std::from_chars(Word.data() + Flag.size(), Word.data() + Word.size(),
+                           Rounds)
+                   .ec == std::errc() &&
+           Rounds > 0;
+  };
+  Argc = std::remove_if(Argv + 1, Argv + Argc, Reads) - Argv;
+  return Rounds;
+}
+
 int Suite::run(int Argc, char **Argv) {
   benchmark::Initialize(&Argc, Argv);
+  const int Rounds = takeRounds(Argc, Argv);
   if (benchmark::ReportUnrecognizedArguments(Argc, Argv))
     return 2;
 
@@ -51,7 +68,7 @@ int Suite::run(int Argc, char **Argv) {
         }
       };
       benchmark::RegisterBenchmark((R.Name + "/" + C.Name).c_str(), Body)
-          ->Iterations(R.Rounds)
+          ->Iterations(Rounds ? Rounds : R.Rounds)
           ->UseManualTime();
     }
   }

@@ -82,7 +82,8 @@ public:
 
   /// Runs the cases that Google Benchmark's flags select, prints the table and
   /// returns an exit status. A case that throws fails the run; a missed target
-  /// does not, since that also depends on the machine.
+  /// does not, since that also depends on the machine. `--rounds=N` replaces
+  /// the rounds of every row.
   int run(int Argc, char **Argv);
 
 private:

@@ -1,6 +1,7 @@
 //===- Main.cpp - The benchmarks of OpenCL --------------------------------===//
 
-#include "Harness/Suite.h"
+#include "Harness/Builds.h"
+#include "Harness/Scratch.h"
 #include "Harness/Values.h"
 #include "OpenCL/Kernels.h"
 #include "OpenCL/Peer.h"
@@ -96,6 +97,13 @@ static Contest compileTime(const Sides &S, const KernelSource &Source) {
           buildingPeer(S, Source)};
 }
 
+static Contest diskHitTime(const Sides &S, const KernelSource &Source,
+                           int EarlierHits) {
+  CompileOptions How;
+  How.device = "opencl";
+  return diskHits(S.JIT, How, Source, buildingPeer(S, Source), EarlierHits);
+}
+
 static Contest signatureTime(const Sides &S, const KernelSource &Source) {
   const auto Read = std::bind_front(&Sides::compile, S, KJIT_OUTPUT_SIGNATURES);
   if (Read(Source).kernel(Source.Name).params().size() != 4)
@@ -179,6 +187,21 @@ static void addRows(Suite &Table, const Sides &S) {
     Signature.addCase(Source.Name, std::bind_front(signatureTime, S, Source));
   }
 
+  // Where a driver has to compile again to give a binary, the first hit pays.
+  Row &FirstHit =
+      Table.addRow({.Name = "opencl_disk_hit",
+                    .Title = "A new Session and an entry's first disk hit",
+                    .Peer = Build,
+                    .Rounds = 5});
+  Row &LaterHit = Table.addRow({.Name = "opencl_later_hit",
+                                .Title = "A new Session and a later disk hit",
+                                .Peer = Build,
+                                .Rounds = 5});
+  for (const KernelSource &Source : {saxpy(), kernels().at(2)}) {
+    FirstHit.addCase(Source.Name, std::bind_front(diskHitTime, S, Source, 0));
+    LaterHit.addCase(Source.Name, std::bind_front(diskHitTime, S, Source, 1));
+  }
+
   Row &Calls = Table.addRow(
       {.Name = "opencl_call",
        .Title = "Checked launch on device memory",
@@ -209,6 +232,7 @@ int main(int Argc, char **Argv) try {
     std::fputs("kjit-bench-opencl: skipped: no OpenCL platform\n", stderr);
     return 0;
   }
+  const ScratchCache Cache;
   const Sides S;
   benchmark::AddCustomContext("device", S.Raw.description());
 
