@@ -125,10 +125,9 @@ protected:
   CompileOptions Options;
   std::string Name = "k.c";
   int NumHeaders = 0;
+  const std::string Math = "#include <math.h>\n";
+  const std::string Three = "int f(void) { return M_PI; }\n";
 };
-
-const std::string Math = "#include <math.h>\n";
-const std::string Three = "int f(void) { return M_PI; }\n";
 
 //===----------------------------------------------------------------------===//
 // When one is built and used

@@ -2,6 +2,7 @@ kjit_add_test(FrontendTests
   ArchTest.cpp
   HeaderPrunerTest.cpp
   LinkerFlagsTest.cpp
+  PreambleStoreTest.cpp
   ToolkitTest.cpp
   USES kjitFrontend)
 target_compile_definitions(FrontendTests PRIVATE

@@ -124,8 +124,8 @@ std::shared_ptr<const Preamble> PreambleStore::lookup(Digest Key) {
 }
 
 void PreambleStore::store(Digest Key, std::shared_ptr<const Preamble> Built) {
-  keep(Key, Built);
   write(Key, *Built);
+  keep(Key, std::move(Built));
 }
 
 bool PreambleStore::startBuilding(Digest Family) {
