@@ -54,7 +54,7 @@ static std::string describe(const Timing &T) {
   return Text;
 }
 
-template <class F> static Contest contest(F Take, Sampler Peer) {
+template <class F> static Contest contest(const F &Take, Sampler Peer) {
   return {[Take] { return Take().Seconds; }, std::move(Peer),
           describe(Take().Phases)};
 }

@@ -295,11 +295,11 @@ private:
 void Parser::parseOperand(StringRef Word) {
   const bool NamesFile = Word == "-" || isSource(Word) || isLinkInput(Word);
   const bool IsNumber = readsAsNumber(Word) && !Opts.Sources.empty();
-  if (!InArgs && Opts.Sources.empty() && holdsArtifact(Word)) {
-    Opts.Sources.push_back(Word.str());
-  } else if (InArgs || (!NamesFile && (SawArgs || IsNumber))) {
+  const bool IsArtifact =
+      !InArgs && Opts.Sources.empty() && holdsArtifact(Word);
+  if (InArgs || (!NamesFile && !IsArtifact && (SawArgs || IsNumber))) {
     Opts.Values.push_back(Word.str());
-  } else if (isLinkInput(Word)) {
+  } else if (isLinkInput(Word) && !IsArtifact) {
     Opts.LinkInputs.push_back(Word.str());
     Opts.Compile.flags.push_back(Word.str());
   } else {
