@@ -112,6 +112,24 @@ static void settleInlineDefinitions(Module &M) {
     }
 }
 
+/// The code generator's time grows with the square of a block's length, and
+/// nothing has shortened the blocks of a generated formula.
+static void splitLongBlocks(Function &F) {
+  constexpr size_t MaxLength = 1000;
+  SmallVector<Instruction *> Starts;
+  for (BasicBlock &Block : F) {
+    size_t Length = 0;
+    for (Instruction &I : Block)
+      // Other instructions may have to be first or last in their block.
+      if (++Length > MaxLength && isa<BinaryOperator>(I)) {
+        Starts.push_back(&I);
+        Length = 0;
+      }
+  }
+  for (Instruction *Start : reverse(Starts))
+    Start->getParent()->splitBasicBlock(Start);
+}
+
 /// Passes that save the code generator about as much time as they take.
 static ModulePassManager buildQuickPipeline(PassBuilder &Builder) {
   ModulePassManager Passes =
@@ -158,8 +176,10 @@ void kjit::optimize(Module &M, TargetMachine *Machine,
     settleInlineDefinitions(M);
     buildQuickPipeline(Builder).run(M, MAM);
     for (Function &F : M)
-      if (!F.isDeclaration())
+      if (!F.isDeclaration()) {
+        splitLongBlocks(F);
         markAsFinished(F);
+      }
     return;
   }
   keepNullAccesses(Builder);

@@ -117,6 +117,14 @@ int f() {
             123);
 }
 
+TEST(LowLatencyCPUTest, RunsALongFormula) {
+  std::string Sum = "x";
+  for (int I = 1; I != 5000; ++I)
+    Sum += " + x";
+  const Module M = quickly("int f(int x) { return " + Sum + "; }");
+  EXPECT_EQ(M.kernel("f").call<int>(3), 15000);
+}
+
 TEST(LowLatencyCPUDeathTest, ANullAccessFaults) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(runF(quickly("int f(void) { int *p = 0; *p = 1; return 0; }")),
