@@ -83,7 +83,7 @@ void ValueCopier::copyValue(const Type &T, size_t At) {
 
 /// Any NaN is the same as another, and -0.0 is not the same as 0.0.
 static bool isSameValue(const Type &T, const void *A, const void *B) {
-  return !std::memcmp(A, B, T.Size) ||
+  return std::memcmp(A, B, T.Size) == 0 ||
          ValueCopier::copy(T, A, /*UnifiesNaNs=*/true) ==
              ValueCopier::copy(T, B, /*UnifiesNaNs=*/true);
 }

@@ -65,6 +65,11 @@ QuickCall::QuickCall(const Callee &K)
   }
 }
 
+/// Removes the lowest bit, and gives its index.
+static size_t takeBit(uint64_t &Bits) {
+  return std::countr_zero(std::exchange(Bits, Bits & (Bits - 1)));
+}
+
 bool QuickCall::tryPlainWithFixed(const kjit_arg *Args, size_t NumArgs,
                                   ResultSlot Result) const {
   bool IsWhole = NumArgs == NumParams;
@@ -72,17 +77,20 @@ bool QuickCall::tryPlainWithFixed(const kjit_arg *Args, size_t NumArgs,
     return false;
   void *Slots[MaxOperands];
   const kjit_arg *Given[MaxOperands];
-  const auto *NextFixed = K.Fixed.data();
-  for (size_t I = 0; I != NumParams; ++I) {
-    const kjit_arg *Own = Fixed >> I & 1 ? &NextFixed++->second : nullptr;
-    const kjit_arg *Arg = Own && !IsWhole ? Own : Args++;
-    // An integer may be given in a wider type, so only the low bytes count.
-    if (Arg != Own && (Arg->name || !Checks[I].accepts(*Arg) ||
-                       (Own && (Arg->value.u64 ^ Own->value.u64)
-                                   << (64 - 8 * Own->type.size))))
+  uint64_t Left = IsWhole ? ~uint64_t(0) : ~Fixed;
+  for (const kjit_arg &Arg : ArrayRef(Args, NumArgs)) {
+    size_t I = takeBit(Left);
+    if (Arg.name || !Checks[I].accepts(Arg))
       return false;
-    Given[I] = Arg;
-    Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg->value));
+    Given[I] = &Arg;
+    Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg.value));
+  }
+  for (const auto &[I, Own] : K.Fixed) {
+    // An integer may be given in a wider type, so only the low bytes count.
+    if (IsWhole && (Args[I].value.u64 ^ Own.value.u64)
+                       << (64 - 8 * Own.type.size))
+      return false;
+    Slots[I] = const_cast<void *>(static_cast<const void *>(&Own.value));
   }
   for (auto [A, B] : MustBeApart)
     if (overlap(*Given[A], *Given[B]))
@@ -158,11 +166,6 @@ private:
   /// Converted and inferred values.
   alignas(16) char Converted[MaxOperands][16];
 };
-
-/// Removes the lowest bit, and gives its index.
-static size_t takeBit(uint64_t &Bits) {
-  return std::countr_zero(std::exchange(Bits, Bits & (Bits - 1)));
-}
 
 static bool isSame(const char *A, const char *B) {
   for (; *A == *B; ++A, ++B)
@@ -386,7 +389,7 @@ bool QuickCall::Frame::bind() {
   if (Of.Fixed)
     for (const auto &[I, Arg] : Of.K.Fixed)
       if (Given[I] != &Arg &&
-          std::memcmp(Slots[I], bytesOf(Arg), Arg.type.size))
+          std::memcmp(Slots[I], bytesOf(Arg), Arg.type.size) != 0)
         return false;
   for (const ArrayStep &Step : Of.Arrays)
     if (!bindArray(Step))
