@@ -52,9 +52,7 @@ std::optional<Artifact> ModuleCode::withMachineCode(const Device &On) const {
   Native.Bytes = Image->machineCode(/*IsReused=*/true);
   if (Native.Bytes.empty())
     return std::nullopt;
-  // Its types point to each other, so this is the way to copy it.
-  std::optional<Artifact> Copy =
-      expectedToOptional(readArtifact(writeArtifact(*Compiled)));
+  std::optional<Artifact> Copy = expectedToOptional(copyArtifact(*Compiled));
   if (Copy)
     Copy->Native = std::move(Native);
   return Copy;

@@ -122,9 +122,11 @@ static Expected<bool> linksObjects(const Artifact &A) {
 }
 
 /// What Compiler::specialize() starts from.
-static Artifact draftOf(const Artifact &First, size_t Index,
-                        const FixedValues &Values) {
-  Artifact Draft = cantFail(readArtifact(writeArtifact(First)));
+static Expected<Artifact> draftOf(const Artifact &First, size_t Index,
+                                  const FixedValues &Values) {
+  Artifact Draft;
+  if (Error E = copyArtifact(First).moveInto(Draft))
+    return E;
   std::vector<Signature> &Kernels = Draft.Interface.Kernels;
   Kernels = {Signature(Kernels[Index])};
   for (auto [P, Value] : zip_equal(Kernels.front().Params, Values))
@@ -175,7 +177,9 @@ static Expected<Ref<kjit_module>> specialize(kjit_module &First, size_t Index,
   if (Where.loads())
     Where.On = std::make_shared<SharingDevice>(First, Symbols);
 
-  Artifact Draft = draftOf(Compiled, Index, Values);
+  Artifact Draft;
+  if (Error E = draftOf(Compiled, Index, Values).moveInto(Draft))
+    return E;
   std::optional<Digest> Key;
   if (Where.UsesCache)
     Key = keyOf(Draft, Job, Where);
@@ -223,8 +227,10 @@ Expected<std::optional<Artifact>> kjit::compileAsWhole(const kjit_module &M) {
       !is_contained(M.Where.From.Images, M.General->Code->Image) ||
       Own.Image == M.General->Code->Compiled->Image)
     return std::nullopt;
+  Expected<Artifact> Copy = copyArtifact(Own);
+  if (!Copy)
+    return Copy.takeError();
   Ledger Ignored;
-  return M.Session->compiler().specialize(
-      cantFail(readArtifact(writeArtifact(Own))), {KJIT_OUTPUT_ARTIFACT},
-      Ignored);
+  return M.Session->compiler().specialize(std::move(*Copy),
+                                          {KJIT_OUTPUT_ARTIFACT}, Ignored);
 }

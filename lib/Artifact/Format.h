@@ -15,6 +15,12 @@ std::string writeArtifact(const Artifact &A);
 /// can follow "cannot load 'k.kjit': ".
 llvm::Expected<Artifact> readArtifact(llvm::StringRef Bytes);
 
+/// Its types point to each other, so this goes by way of the bytes, and fails
+/// for an artifact that could not be loaded.
+inline llvm::Expected<Artifact> copyArtifact(const Artifact &A) {
+  return readArtifact(writeArtifact(A));
+}
+
 } // namespace kjit
 
 #endif // KJIT_LIB_ARTIFACT_FORMAT_H
