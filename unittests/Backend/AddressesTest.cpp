@@ -23,7 +23,9 @@ protected:
   }
   ~Addresses() override { CL = Saved; }
 
-  static CLMem handleOf(int &Buffer) { return reinterpret_cast<CLMem>(&Buffer); }
+  static CLMem handleOf(int &Buffer) {
+    return reinterpret_cast<CLMem>(&Buffer);
+  }
   llvm::Expected<void *> tryHold(int &Buffer, size_t Bytes) {
     ++Buffer;
     return holdBuffer(Owned<CLMem>(handleOf(Buffer)), In, Bytes);
@@ -47,7 +49,8 @@ TEST_F(Addresses, LeadBackToBufferAndOffset) {
   }
   EXPECT_EQ(locate(Start + 101, In).Buffer, nullptr);
   EXPECT_EQ(locate(Start - 1, In).Buffer, nullptr);
-  EXPECT_EQ(locate(Start, reinterpret_cast<CLContext>(&Buffer)).Buffer, nullptr);
+  EXPECT_EQ(locate(Start, reinterpret_cast<CLContext>(&Buffer)).Buffer,
+            nullptr);
   dropBuffer(Start);
 }
 
@@ -97,9 +100,9 @@ TEST_F(Addresses, ManyAreHeldAtOnce) {
 
 TEST_F(Addresses, ABufferWithNoRoomIsRefusedAndReleased) {
   int Buffer = 0;
-  EXPECT_THAT(
-      messageOf(tryHold(Buffer, MaxBufferBytes).takeError(), KJIT_ERROR_ARGUMENT),
-      HasSubstr("1 TiB"));
+  EXPECT_THAT(messageOf(tryHold(Buffer, MaxBufferBytes).takeError(),
+                        KJIT_ERROR_ARGUMENT),
+              HasSubstr("1 TiB"));
   EXPECT_EQ(Buffer, 0);
 }
 

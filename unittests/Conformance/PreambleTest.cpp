@@ -436,6 +436,14 @@ TEST_F(Preambles, KeepDiagnostics) {
   expectSame("#define _GNU_SOURCE\n#define IDLE\n" + Math, None);
 }
 
+TEST_F(Preambles, KeepWhatIsReachedByItsSymbolAlone) {
+  useCUDA();
+  expectSame("__global__ void g(_Complex float *z) { z[0] = z[1] * z[2]; }");
+  expectSame("struct S { __device__ virtual int f() = 0; __device__ S() {} };\n"
+             "struct T : S { __device__ int f() override { return 1; } };\n"
+             "__global__ void g(S **s, int *p) { *s = new T; delete[] p; }");
+}
+
 TEST_F(Preambles, KeepTheResultsOfCUDA) {
   useCUDA();
   expectSame("__global__ void g(float4 *p, int *n) { __shared__ int s[2];\n"

@@ -162,18 +162,23 @@ TEST(Geometry, ADeviceThatChoosesTheBlockRunsTheSizeExactly) {
   EXPECT_EQ(G.Rank, 2u);
   EXPECT_THAT(G.Threads, ElementsAre(8, 2, 1));
 
-  EXPECT_THAT(messageOf(resolveGeometry(bySize({int64_t(1) << 32, int64_t(1) << 32}), openCLLimits(), G),
-                        KJIT_ERROR_ARGUMENT),
-              HasSubstr("2^63"));
+  EXPECT_THAT(
+      messageOf(resolveGeometry(bySize({int64_t(1) << 32, int64_t(1) << 32}),
+                                openCLLimits(), G),
+                KJIT_ERROR_ARGUMENT),
+      HasSubstr("2^63"));
 }
 
 TEST(Geometry, ARequiredBlockIsTakenAndAnotherRefused) {
   const LaunchLimits Limits = openCLLimits({8, 2, 1});
   EXPECT_THAT(resolve(bySize({9}), Limits).Threads, ElementsAre(16, 2, 1));
-  EXPECT_THAT(resolve(byGrid({3}, {8, 2, 1}), Limits).Threads, ElementsAre(24, 2, 1));
+  EXPECT_THAT(resolve(byGrid({3}, {8, 2, 1}), Limits).Threads,
+              ElementsAre(24, 2, 1));
   Geometry G;
-  EXPECT_EQ(messageOf(resolveGeometry(bySize({9}, {8}), Limits, G), KJIT_ERROR_ARGUMENT),
-            "the block is (8), but the kernel's reqd_work_group_size is (8, 2, 1)");
+  EXPECT_EQ(
+      messageOf(resolveGeometry(bySize({9}, {8}), Limits, G),
+                KJIT_ERROR_ARGUMENT),
+      "the block is (8), but the kernel's reqd_work_group_size is (8, 2, 1)");
 }
 
 } // namespace

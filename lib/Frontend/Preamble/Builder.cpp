@@ -202,6 +202,21 @@ static bool alwaysMatters(const NamedDecl &D) {
   return Ctx.getLangOpts().CUDA || Ctx.getLangOpts().OpenCL;
 }
 
+/// Lists the definitions that code may reach by their symbols alone, as a
+/// complex product does `__mulsc3`.
+static void listReachedBySymbol(const DeclContext &Scope, ASTWriter &Writer,
+                                std::vector<uint64_t> &IDs) {
+  for (const Decl *D : Scope.noload_decls()) {
+    if (isa<LinkageSpecDecl, NamespaceDecl>(D))
+      listReachedBySymbol(*cast<DeclContext>(D), Writer, IDs);
+    const auto *Function = dyn_cast<FunctionDecl>(D);
+    if (Function && Function->doesThisDeclarationHaveABody() &&
+        (Function->isExternC() || Function->hasAttr<AsmLabelAttr>() ||
+         Function->isReplaceableGlobalAllocationFunction()))
+      IDs.push_back(Writer.getDeclID(Function).getRawValue());
+  }
+}
+
 void Builder::write(CompilerInstance &CI) {
   Sema &S = CI.getSema();
   SourceManager &SM = CI.getSourceManager();
@@ -222,6 +237,7 @@ void Builder::write(CompilerInstance &CI) {
         {Writer.getDeclID(&D).getRawValue(),
          D.getIdentifier() ? D.getName().str() : "operator", alwaysMatters(D)});
   });
+  listReachedBySymbol(Top, Writer, Out.ReachedBySymbol);
   for (const auto &[Function, Deferred] : S.DeviceDeferredDiags)
     if (uint64_t ID = Function && !Deferred.empty()
                           ? Writer.getDeclID(Function).getRawValue()

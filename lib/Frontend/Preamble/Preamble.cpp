@@ -34,7 +34,7 @@ size_t Preamble::size() const {
 std::string Preamble::trailer() const {
   ByteWriter Out;
   Inputs.write(Out);
-  for (const auto *Numbers : {&Mentions, &DeferredErrors}) {
+  for (const auto *Numbers : {&Mentions, &ReachedBySymbol, &DeferredErrors}) {
     Out.number(Numbers->size());
     for (uint64_t Number : *Numbers)
       Out.number(Number);
@@ -73,7 +73,8 @@ std::unique_ptr<Preamble> Preamble::read(std::unique_ptr<MemoryBuffer> Bytes) {
   P->AST = All.take_front(Size);
   ByteReader In(All.substr(Size));
   P->Inputs = Dependencies::read(In);
-  for (auto *Numbers : {&P->Mentions, &P->DeferredErrors}) {
+  for (auto *Numbers :
+       {&P->Mentions, &P->ReachedBySymbol, &P->DeferredErrors}) {
     Numbers->resize(In.count());
     for (uint64_t &Number : *Numbers)
       Number = In.number();

@@ -29,6 +29,9 @@ struct Preamble {
   /// Clang's precompiled header. Empty if it was refused.
   llvm::StringRef AST;
   std::vector<Declaration> Declarations;
+  /// Functions that must be read at once: Clang generates only what it has
+  /// read, and code may call these without a declaration that leads to them.
+  std::vector<uint64_t> ReachedBySymbol;
   /// CUDA functions with diagnostics that are due if device code calls them.
   std::vector<uint64_t> DeferredErrors;
   /// Names of headers, such as "./a.h", that Clang does not save as they are.

@@ -169,6 +169,8 @@ void PreambleReader::passDefinitions(ASTConsumer &Consumer) {
   });
   for (Decl *D : Definitions)
     Consumer.HandleInterestingDecl(DeclGroupRef(D));
+  for (uint64_t ID : Headers.ReachedBySymbol)
+    GetDecl(globalID(ID));
 }
 
 GlobalDeclID PreambleReader::globalID(uint64_t Saved) {
