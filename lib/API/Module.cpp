@@ -9,7 +9,7 @@ using namespace llvm;
 
 Expected<std::shared_ptr<const ModuleCode>>
 ModuleCode::create(std::shared_ptr<const Artifact> Compiled,
-                   std::shared_ptr<LoadedImage> Image) {
+                   const std::shared_ptr<LoadedImage> &Image) {
   const Interface &API = Compiled->Interface;
   auto Code = std::make_shared<ModuleCode>();
   Code->Warnings.List = Compiled->Warnings;

@@ -47,7 +47,7 @@ struct ModuleCode {
   /// \p Image is null for a module that only describes itself.
   static llvm::Expected<std::shared_ptr<const ModuleCode>>
   create(std::shared_ptr<const Artifact> Compiled,
-         std::shared_ptr<LoadedImage> Image);
+         const std::shared_ptr<LoadedImage> &Image);
 
   /// A copy of the artifact with the machine code of \p On, where it is loaded,
   /// if it lacks that and there is any.

@@ -1,7 +1,9 @@
 //===- LoopTuning.cpp - Where kjit departs from -O3 on the CPU ------------===//
 
 #include "Transforms/LoopTuning.h"
+#include "Transforms/DisjointArrays.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/LoopStrengthReduce.h"
@@ -41,6 +43,39 @@ PreservedAnalyses LimitUnrollingPass::run(Function &F,
     if (!gainsFromInterleaving(*L) && !findOptionMDForLoop(L, InterleaveCount))
       addStringMetadataToLoop(L, InterleaveCount, 1);
   }
+  return PreservedAnalyses::all();
+}
+
+/// Whether each round of \p L stores a row, and the rows are too few or too
+/// far apart for the vectoriser to interleave them.
+static bool storesRows(const Loop &L, ScalarEvolution &SE) {
+  constexpr unsigned MinRow = 4, MaxInterleave = 8, FewRows = 16;
+  unsigned NumRows = SE.getSmallConstantTripCount(&L);
+  unsigned MaxStride = NumRows && NumRows <= FewRows ? 1 : MaxInterleave;
+  auto SkipsRow = [&](const Instruction &I) {
+    const auto *Store = dyn_cast<StoreInst>(&I);
+    const auto *Address =
+        Store ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Store->getOperand(1)))
+              : nullptr;
+    const auto *Step =
+        Address && Address->getLoop() == &L
+            ? dyn_cast<SCEVConstant>(Address->getStepRecurrence(SE))
+            : nullptr;
+    return Step && Step->getAPInt().abs().ugt(
+                       MaxStride * I.getDataLayout().getTypeStoreSize(
+                                       getLoadStoreType(Store)));
+  };
+  return L.isInnermost() && any_of(L.blocks(), [&](const BasicBlock *Block) {
+           return count_if(*Block, SkipsRow) >= MinRow;
+         });
+}
+
+PreservedAnalyses KeepRowsPass::run(Function &F, FunctionAnalysisManager &AM) {
+  if (F.hasFnAttribute(VersionForDisjointArraysPass::Mark))
+    for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+      if (hasVectorizeTransformation(L) == TM_Unspecified &&
+          storesRows(*L, AM.getResult<ScalarEvolutionAnalysis>(F)))
+        addStringMetadataToLoop(L, "llvm.loop.vectorize.enable", 0);
   return PreservedAnalyses::all();
 }
 

@@ -16,6 +16,15 @@ struct LimitUnrollingPass : llvm::PassInfoMixin<LimitUnrollingPass> {
                               llvm::FunctionAnalysisManager &AM);
 };
 
+/// Runs before the vectoriser, in specialised kernels. Once a row of fixed
+/// length is unrolled, the vectoriser would work across rows, with AVX-512's
+/// gathers and scatters: a 10 by 10 stencil then took 2.5 times as long as its
+/// general code. This leaves such loops to SLP, which works along the row.
+struct KeepRowsPass : llvm::PassInfoMixin<KeepRowsPass> {
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &AM);
+};
+
 /// Runs after the vectoriser, on loops in which each iteration waits for the
 /// last one's `sum += a * b`.
 ///

@@ -50,11 +50,12 @@ static void addCPUTuning(PassBuilder &Builder,
       [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
         Passes.addPass(VersionForDisjointArraysPass());
       });
-  if (!Settings.UnrollAtRunTime)
-    Builder.registerVectorizerStartEPCallback(
-        [](FunctionPassManager &Passes, OptimizationLevel) {
+  Builder.registerVectorizerStartEPCallback(
+      [&](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(KeepRowsPass());
+        if (!Settings.UnrollAtRunTime)
           Passes.addPass(LimitUnrollingPass());
-        });
+      });
   Builder.registerVectorizerEndEPCallback([&](FunctionPassManager &Passes,
                                               OptimizationLevel Level) {
     Passes.addPass(

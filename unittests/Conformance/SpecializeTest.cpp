@@ -340,6 +340,25 @@ void f(int n, const float *restrict x, float *restrict y) {
   EXPECT_THAT(IR, Not(HasSubstr("br ")));
 }
 
+TEST(SpecializeCPUTest, ShortRowsAreNotGathered) {
+  CompileOptions Options = optionsFor("c", {"-march=sapphirerapids"});
+  Options.output = KJIT_OUTPUT_ASM;
+  const Kernel K = session()
+                       .compile(R"(
+void f(int n, const float *restrict u, float *restrict v) {
+  for (int y = 1; y < n - 1; y++)
+    for (int x = 1; x < n - 1; x++)
+      v[y * n + x] = u[y * n + x - 1] + u[y * n + x + 1] + u[y * n + x - n];
+})",
+                                Options)
+                       .kernel("f");
+  for (int N : {10, 16}) {
+    const std::string Text(K.specialize(N).module().text());
+    EXPECT_THAT(Text, HasSubstr("vaddps")) << N;
+    EXPECT_THAT(Text, testing::Not(HasSubstr("gather"))) << N;
+  }
+}
+
 TEST(SpecializeCPUTest, ArraysMayStillOverlapByAnyAmount) {
   const std::string Source = R"(
 float f(int n, const float in[n][n], float out[n][n]) {

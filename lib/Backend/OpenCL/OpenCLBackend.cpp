@@ -36,7 +36,7 @@ private:
     Expected<Ref<Context>> Home = open();
     if (!Home)
       return Home.takeError();
-    return loadProgram(std::move(*Home), To, A.Program, machineCodeIn(A));
+    return loadProgram(*Home, To, A.Program, machineCodeIn(A));
   }
 
   Expected<Ref<DeviceContext>> context() override { return open(); }

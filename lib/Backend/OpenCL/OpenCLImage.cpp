@@ -140,10 +140,9 @@ Expected<bool> OpenCLKernel::checkHandle(const Type &Param, void *Handle,
   return In == Device.native();
 }
 
-Expected<std::shared_ptr<LoadedImage>> opencl::loadProgram(Ref<Context> Home,
-                                                           Tie To,
-                                                           OpenCLProgram Source,
-                                                           StringRef Binary) {
+Expected<std::shared_ptr<LoadedImage>>
+opencl::loadProgram(const Ref<Context> &Home, Tie To, OpenCLProgram Source,
+                    StringRef Binary) {
   auto Image = std::make_shared<OpenCLImage>(Home, To, std::move(Source));
   Build &First = Image->buildFor(*Home);
   if (!Binary.empty())

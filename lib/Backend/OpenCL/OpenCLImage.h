@@ -13,7 +13,7 @@ enum class Tie { Nothing, Platform, Device, Context };
 
 /// Builds \p Source for \p Home, unless the device accepts \p Binary instead.
 llvm::Expected<std::shared_ptr<LoadedImage>>
-loadProgram(Ref<Context> Home, Tie To, OpenCLProgram Source,
+loadProgram(const Ref<Context> &Home, Tie To, OpenCLProgram Source,
             llvm::StringRef Binary);
 
 } // namespace kjit::opencl

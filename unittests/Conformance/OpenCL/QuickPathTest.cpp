@@ -33,6 +33,7 @@ TEST(OpenCLQuickPath, AgreesWithTheSteps) {
   const Device Devices[] = {openCL(), First.device(),
                             opencl::device(First.Context, Sibling),
                             Second.device()};
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 Random(7);
   auto Below = [&](int End) { return int(Random() % End); };
 
