@@ -27,6 +27,9 @@ static std::vector<std::string> cpuDefaults(Language Lang, const Flags &F) {
     Defaults.emplace_back("-march=native");
   if (!F.SetsContraction && !F.FastMath)
     Defaults.emplace_back("-ffp-contract=fast-honor-pragmas");
+  // A specialisation has vtables of its own, as a shared library may.
+  if (Lang == Language::CXX)
+    Defaults.emplace_back("-fno-assume-unique-vtables");
   // Thousands of registered tables would slow the host's own exceptions.
   if (Lang == Language::C)
     Defaults.emplace_back("-fno-asynchronous-unwind-tables");

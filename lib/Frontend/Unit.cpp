@@ -69,6 +69,23 @@ static void parse(Sema &S, Introspector &Reader, UnitHooks &Hooks) {
     Consumer.HandleTopLevelDecl(DeclGroupRef(D));
 }
 
+/// Whether \p M only declares a symbol that a static function of C defines. A
+/// builtin or an `asm` label can reach one that was never read from a preamble,
+/// and there are thousands, too many to read at once.
+static bool lacksStaticFunction(const llvm::Module &M, ASTContext &Ctx) {
+  auto IsStaticDefinition = [](const NamedDecl *D) {
+    const auto *Function = dyn_cast<FunctionDecl>(D);
+    return Function && Function->isStatic() && Function->isDefined();
+  };
+  return !Ctx.getLangOpts().CPlusPlus &&
+         llvm::any_of(M, [&](const llvm::Function &F) {
+           return F.isDeclaration() && !F.isIntrinsic() &&
+                  llvm::any_of(Ctx.getTranslationUnitDecl()->lookup(
+                                   &Ctx.Idents.get(F.getName().ltrim('\1'))),
+                               IsStaticDefinition);
+         });
+}
+
 /// Parses the main file of \p CI, and generates IR.
 static void translate(CompilerInstance &CI, LazyBuiltins &Builtins,
                       const UnitInput &Input, UnitHooks &Hooks,
@@ -109,6 +126,10 @@ static void translate(CompilerInstance &CI, LazyBuiltins &Builtins,
   Reader.describe();
   CI.getASTConsumer().HandleTranslationUnit(CI.getASTContext());
   if (CI.getDiagnostics().hasErrorOccurred())
+    return;
+  // Without IR, the source is parsed again with no preamble.
+  if (Precompiled &&
+      lacksStaticFunction(*CodeGen->GetModule(), CI.getASTContext()))
     return;
   Result.IR = CodeGen->ReleaseModule();
   Reader.exportSymbols(*Result.IR);

@@ -98,7 +98,21 @@ static void replaceWithDispatcher(GlobalIFunc &IFunc) {
   IFunc.eraseFromParent();
 }
 
+/// GlobalOpt runs a constructor at compile time although an earlier one is
+/// left, and so reads an inline variable as zero in `int c = b;`. Seen in
+/// LLVM 22.
+static void hideInlineInitializers(Module &M) {
+  const GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors");
+  if (!List || !List->hasInitializer())
+    return;
+  for (const Value *Entry : List->getInitializer()->operand_values())
+    if (auto *Var = dyn_cast_or_null<GlobalVariable>(
+            cast<llvm::Constant>(Entry)->getAggregateElement(2u)))
+      Var->setExternallyInitialized(true);
+}
+
 void kjit::prepareForHost(Module &M, bool LinksObjects) {
+  hideInlineInitializers(M);
   for (const HandleForwarder &Forwarder : Forwarders) {
     const GlobalValue *Existing = M.getNamedValue(Forwarder.Name);
     if (Existing ? Existing->isDeclaration() : LinksObjects)

@@ -215,6 +215,43 @@ Error Sharer::checkCodeAddresses() const {
   return Error::success();
 }
 
+static bool holdsPointer(llvm::Type *T) {
+  return T->isPointerTy() || any_of(T->subtypes(), holdsPointer);
+}
+
+static bool comparesAddresses(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    const auto *Test = dyn_cast<ICmpInst>(&I);
+    return isa<PtrToIntInst>(I) ||
+           (Test && Test->getOperand(0)->getType()->isPointerTy() &&
+            none_of(Test->operands(), IsaPred<ConstantPointerNull>));
+  });
+}
+
+/// For a module that shares a variable with pointers in it. Those lead to the
+/// first module's constants and functions, and not to their copies here.
+static Error checkCopiesAreNotCompared(const Module &M) {
+  if (none_of(M, comparesAddresses))
+    return Error::success();
+  for (const GlobalObject &Copy : M.global_objects())
+    if (!Copy.isDeclarationForLinker() && !Copy.hasGlobalUnnamedAddr() &&
+        (!isa<Function>(Copy) || cast<Function>(Copy).hasAddressTaken()))
+      return createStringError("it may compare a variable's pointer with the "
+                               "address of the private " +
+                               quoted(Copy));
+  return Error::success();
+}
+
+/// The linker's bounds of a section would be those of this module's own.
+static Error checkSectionBounds(const Module &M) {
+  for (const GlobalVariable &Var : M.globals())
+    if (Var.isDeclaration() && (Var.getName().starts_with("__start_") ||
+                                Var.getName().starts_with("__stop_")))
+      return createStringError("it uses the bound of a section, " +
+                               quoted(Var));
+  return Error::success();
+}
+
 Expected<bool> Sharer::run(const Signature &Kernel) {
   for (GlobalVariable &Var : make_early_inc_range(M.globals()))
     if (Var.hasAppendingLinkage())
@@ -248,8 +285,15 @@ Expected<bool> Sharer::run(const Signature &Kernel) {
   keepOnly(M, [&](const GlobalValue &V) { return is_contained(Roots, &V); });
 
   erase_if(Shared, [](const auto &Entry) { return !Entry.first; });
+  if (Error E = checkSectionBounds(M))
+    return E;
   if (Shared.empty())
     return false;
+  if (any_of(Shared, [](const auto &Entry) {
+        return holdsPointer(cast<GlobalVariable>(Entry.first)->getValueType());
+      }))
+    if (Error E = checkCopiesAreNotCompared(M))
+      return E;
   if (Error E = checkCodeAddresses())
     return E;
   for (const auto &[Var, Symbol] : Shared)

@@ -374,6 +374,20 @@ TEST(CXXRuntimeTest, InlineAndLocalStaticsBelongToTheirModule) {
   EXPECT_EQ(runF(Second), 21);
 }
 
+TEST(CRuntimeTest, InlineVariablesAreMadeBeforeTheirUsers) {
+  // Each has a table of constructors to itself, and a link may shuffle those.
+  for (int Load = 0; Load != 30; ++Load)
+    EXPECT_EQ(compileCXX(R"(
+      inline int seven() { volatile int v = 7; return v; }
+      inline int a = seven();
+      inline int b = a + seven();
+      int c = b;
+      int f() { return c; })")
+                  .kernel("f")
+                  .call<int>(),
+              14);
+}
+
 TEST(CRuntimeTest, ConstructorGetsTheArgumentsOfMain) {
   EXPECT_EQ(runF(compileC(R"(
     extern char **environ;

@@ -437,6 +437,17 @@ TEST_F(Preambles, KeepDiagnostics) {
 }
 
 TEST_F(Preambles, KeepWhatIsReachedByItsSymbolAlone) {
+  expectSameWith("static inline double cbrt(double x) { return 42; }",
+                 "double f(double x) { return __builtin_cbrt(x); }", None);
+  expectSameWith("static inline int one(void) { return 1; }",
+                 "int g(void) __asm__(\"one\"); int f(void) { return g(); }",
+                 None);
+  Name = "k.cpp";
+  expectSameWith("inline int v __asm__(\"w\") = 5;\n"
+                 "struct S { static int m() __asm__(\"smm\"); };\n"
+                 "inline int S::m() { return 6; }",
+                 "extern \"C\" { extern int w; int smm(); }\n"
+                 "int f() { return w + smm(); }");
   useCUDA();
   expectSame("__global__ void g(_Complex float *z) { z[0] = z[1] * z[2]; }");
   expectSame("struct S { __device__ virtual int f() = 0; __device__ S() {} };\n"

@@ -285,6 +285,34 @@ int f(int n) { return chosen == twice ? chosen(n) : -1; })")
   EXPECT_EQ(K.specialize(4).call<int>(), 8);
 }
 
+TEST(SpecializeCPUTest, PrivateObjectsKeepTheirIdentity) {
+  const Module M = compileC(R"(
+struct Node { const struct Node *next; int v; };
+static const struct Node nil = {0, 0};
+struct Node head = {&nil, 4};
+int sum(int n) {
+  int s = 0;
+  for (const struct Node *p = &head; p != &nil; p = p->next)
+    s += p->v * n;
+  return s;
+}
+__attribute__((section("tab"), used)) const int entries[3] = {1, 2, 3};
+extern const int __start_tab[], __stop_tab[];
+int count(int n) { return n * (__stop_tab - __start_tab); })");
+  const Kernel Sum = M.kernel("sum").specialize(3);
+  EXPECT_EQ(Sum.call<int>(), 12);
+  EXPECT_THAT(warningsOf(Sum), HasSubstr("'nil'"));
+  EXPECT_EQ(M.kernel("count").specialize(2).call<int>(), 6);
+
+  const Kernel Cast = compileCXX(R"(
+struct B { virtual ~B() {} };
+struct D final : B {};
+B *p = new D;
+int f(int n) { return dynamic_cast<D *>(p) ? n : 0; })")
+                          .kernel("f");
+  EXPECT_EQ(Cast.specialize(3).call<int>(), 3);
+}
+
 TEST(SpecializeCPUTest, WarnsWhereValuesAreOnlyPassed) {
   const Module M = compileC(R"(
 int split(int n) {

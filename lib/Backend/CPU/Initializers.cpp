@@ -25,26 +25,33 @@ static bool isTable(const Section &S) {
          S.getName().starts_with(".fini_array");
 }
 
-/// Nothing refers to the tables, so JITLink would strip them.
-static Error keepTables(LinkGraph &G) {
+using Origins = DenseMap<const Block *, const char *>;
+
+/// Nothing refers to the tables, so JITLink would strip them. It also lays them
+/// out in any order, so this notes where in the object each is.
+static Error keepTables(LinkGraph &G, Origins &InObject) {
   for (Section &S : make_filter_range(G.sections(), isTable))
-    for (Block *B : S.blocks())
+    for (Block *B : S.blocks()) {
       G.addAnonymousSymbol(*B, 0, 0, /*IsCallable=*/false, /*IsLive=*/true);
+      InObject[B] = B->isZeroFill() ? nullptr : B->getContent().data();
+    }
   return Error::success();
 }
 
 void Initializers::modifyPassConfig(orc::MaterializationResponsibility &,
                                     LinkGraph &, PassConfiguration &Config) {
-  Config.PrePrunePasses.emplace_back(keepTables);
+  auto InObject = std::make_shared<Origins>();
+  Config.PrePrunePasses.emplace_back(
+      [=](LinkGraph &G) { return keepTables(G, *InObject); });
   Config.PostFixupPasses.emplace_back(
-      [this, Object = NumObjects++](LinkGraph &G) {
+      [this, InObject, Object = NumObjects++](LinkGraph &G) {
         for (Section &S : make_filter_range(G.sections(), isTable)) {
           // `.init_array.101` runs before plain `.init_array`.
           unsigned Priority = UINT_MAX;
           to_integer(S.getName().rsplit('.').second, Priority, 10);
           for (Block *B : S.blocks())
             Tables.push_back({S.getName().starts_with(".fini"), Priority,
-                              Object, B->getRange()});
+                              Object, InObject->lookup(B), B->getRange()});
         }
         return Error::success();
       });
@@ -53,8 +60,8 @@ void Initializers::modifyPassConfig(orc::MaterializationResponsibility &,
 void Initializers::run(void *Handle) {
   // An object's libraries, which come later, are initialised before it.
   sort(Tables, [](const Table &A, const Table &B) {
-    return std::tie(B.IsFini, A.Priority, B.Object, A.Range.Start) <
-           std::tie(A.IsFini, B.Priority, A.Object, B.Range.Start);
+    return std::tie(B.IsFini, A.Priority, B.Object, A.Origin) <
+           std::tie(A.IsFini, B.Priority, A.Object, B.Origin);
   });
   using Entry = void (*)();
   for (const Table &T : Tables)

@@ -24,6 +24,8 @@ private:
     unsigned Priority;
     /// Objects are numbered as they are pulled in, each by an earlier one.
     unsigned Object;
+    /// Its bytes in that object, which has one for each inline variable.
+    const char *Origin;
     llvm::orc::ExecutorAddrRange Range;
   };
 

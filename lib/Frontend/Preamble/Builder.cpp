@@ -207,13 +207,18 @@ static bool alwaysMatters(const NamedDecl &D) {
 static void listReachedBySymbol(const DeclContext &Scope, ASTWriter &Writer,
                                 std::vector<uint64_t> &IDs) {
   for (const Decl *D : Scope.noload_decls()) {
-    if (isa<LinkageSpecDecl, NamespaceDecl>(D))
+    if (isa<LinkageSpecDecl, NamespaceDecl, CXXRecordDecl>(D))
       listReachedBySymbol(*cast<DeclContext>(D), Writer, IDs);
     const auto *Function = dyn_cast<FunctionDecl>(D);
-    if (Function && Function->doesThisDeclarationHaveABody() &&
-        (Function->isExternC() || Function->hasAttr<AsmLabelAttr>() ||
-         Function->isReplaceableGlobalAllocationFunction()))
-      IDs.push_back(Writer.getDeclID(Function).getRawValue());
+    const auto *Var = dyn_cast<VarDecl>(D);
+    bool IsDeferred = Function ? Function->doesThisDeclarationHaveABody()
+                               : Var && Var->isInline();
+    if (IsDeferred && !D->isTemplated() &&
+        (D->hasAttr<AsmLabelAttr>() ||
+         (Function ? Function->isExternC() ||
+                         Function->isReplaceableGlobalAllocationFunction()
+                   : Var->isExternC())))
+      IDs.push_back(Writer.getDeclID(D).getRawValue());
   }
 }
 
