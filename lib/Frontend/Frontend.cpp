@@ -90,7 +90,7 @@ Frontend::translate(ArrayRef<Source> Sources, const Request &Wanted,
                     const Flags &F, const Target &For, LLVMContext &Context,
                     DiagnosticList &Diagnostics, Ledger &Notes) {
   std::vector<Unit> Units;
-  OpenCLJob OpenCL(Planner, For, Sources.size());
+  OpenCLJob OpenCL(Planner, *Preambles, For, Sources.size());
   for (const Source &S : Sources) {
     if (Error E = refuseForeignFlags(S.Lang, F))
       return E;

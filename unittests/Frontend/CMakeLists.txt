@@ -10,6 +10,7 @@ target_compile_definitions(FrontendTests PRIVATE
   KJIT_CLANG_INCLUDE_DIR="${KJIT_LLVM_LIB_DIR}/clang/22/include")
 
 kjit_add_test(OpenCLFrontendTests
+  OpenCLPreambleTest.cpp
   OpenCLProgramTest.cpp
   OpenCLSignatureTest.cpp
   USES kjitCompiler)

@@ -19,6 +19,11 @@ struct OpenCLCompile {
 
   llvm::Expected<Artifact> attempt() const {
     static Compiler TheCompiler;
+    Ledger Ignored;
+    return attempt(TheCompiler, Ignored);
+  }
+
+  llvm::Expected<Artifact> attempt(Compiler &With, Ledger &Notes) const {
     llvm::SmallVector<const char *> Given;
     for (const std::string &Word : Words)
       Given.push_back(Word.c_str());
@@ -31,7 +36,7 @@ struct OpenCLCompile {
     Job.For.Kind = DeviceKind::OpenCL;
     Job.For.OpenCL = Device;
     Job.Output = Output;
-    return TheCompiler.compile(Job);
+    return With.compile(Job, Notes);
   }
 
   Artifact run() const { return valueOf(attempt()); }

@@ -8,19 +8,21 @@
 #include "Frontend/OpenCL/Splicer.h"
 #include "Frontend/OpenCL/Twins.h"
 #include "Frontend/OpenCL/Unreached.h"
+#include "Frontend/Preamble/Finder.h"
 #include "Support/ArgumentMap.h"
 #include "Support/Error.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace kjit;
 
 static constexpr const char *PreludePath = "/<kjit>/prelude";
-static constexpr const char *PreamblePath = "/<kjit>/flags";
+static constexpr const char *FlagsPath = "/<kjit>/flags";
 
 /// Where `static` can go, if \p Function is `inline` and nothing more. PoCL 3.1
 /// defines that word away, so two sources that share it would not link.
@@ -64,20 +66,20 @@ enum class Linking { NamedKernels, AllKernels, OtherSources };
 /// One pass of Clang over a source, which ends with its text for the device.
 class OpenCLParse : public UnitHooks {
 public:
-  OpenCLParse(const Dialect &Device, StringRef Header, StringRef Preamble,
+  OpenCLParse(const Dialect &Device, StringRef Prelude, StringRef FlagLines,
               Linking Links, OpenCLJob::Findings &Found)
-      : Device(Device), Prelude(Device.prelude(Header)),
-        Preamble(("#line 1 \"<command line>\"\n" + Preamble).str()),
+      : Device(Device), Prelude(Prelude),
+        FlagLines(("#line 1 \"<command line>\"\n" + FlagLines).str()),
         Links(Links), Found(Found) {}
 
 private:
   std::vector<SourceFile> extraFiles() override {
-    return {{PreludePath, Prelude}, {PreamblePath, Preamble}};
+    return {{PreludePath, Prelude}, {FlagsPath, FlagLines}};
   }
 
   void beforeParse(CompilerInstance &CI) override {
     PP = &CI.getPreprocessor();
-    Text.emplace(*PP);
+    Text.emplace(*PP, PreludePath);
   }
 
   void sawToken(const Token &Tok) override { Tokens.push_back(Tok); }
@@ -114,7 +116,8 @@ private:
   }
 
   const Dialect &Device;
-  std::string Prelude, Preamble;
+  StringRef Prelude;
+  std::string FlagLines;
   Linking Links;
   OpenCLJob::Findings &Found;
   Preprocessor *PP = nullptr;
@@ -133,6 +136,33 @@ static bool missesVendorFunction(const kjit::Diagnostic &D) {
          (Message.contains(" 'intel_") || Message.contains(" 'amd_"));
 }
 
+/// Calls \p Parse as PreambleFinder::run does, with a preamble of \p Prelude
+/// alone if there is one. The device gets the text of all other files, so the
+/// Splicer has to see them being read.
+static Expected<Unit>
+withPrecompiled(StringRef Prelude, PreambleStore &Store, Invocation How,
+                const UnitInput &Input,
+                llvm::function_ref<Unit(const PreambleUse *)> Parse) {
+  auto Options = std::make_shared<CompilerInvocation>(*How.Options);
+  Options->getPreprocessorOpts().Includes = {PreludePath};
+  How.Options = std::move(Options);
+  // As a header from memory, it has its text in the key.
+  Request Wanted;
+  Wanted.Headers = {{PreludePath, Prelude}};
+  Wanted.UsesPreambles = Input.Wanted.UsesPreambles;
+  UnitInput Empty{{"/<kjit>/empty", ""}, Input.Index,   Wanted,
+                  Input.UserFlags,       Input.Context, Input.Notes};
+
+  UnitHooks None;
+  PreambleFinder Finder(Store, Empty);
+  return Finder.run([&] {
+    std::unique_ptr<PreambleUse> Use = Finder.find(How, None);
+    if (Use)
+      Use->IsOfFirstForcedOnly = true;
+    return Parse(Use.get());
+  });
+}
+
 Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
   Expected<BuildFlags> Sorted = BuildFlags::sort(Input.UserFlags, For.OpenCL);
   if (!Sorted)
@@ -142,11 +172,13 @@ Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
   Linking Links = NumSources > 1                 ? Linking::OtherSources
                   : Input.Wanted.Kernels.empty() ? Linking::AllKernels
                                                  : Linking::NamedKernels;
+  UnitInput ForClang{Input.Source,     Input.Index,   Input.Wanted,
+                     Sorted->ForClang, Input.Context, Input.Notes};
 
   auto Parse = [&](bool WholeHeader) -> Expected<Unit> {
     std::vector<std::string> Words = Device.flags();
     llvm::append_range(
-        Words, ArrayRef{"-include", PreludePath, "-include", PreamblePath});
+        Words, ArrayRef{"-include", PreludePath, "-include", FlagsPath});
     if (!WholeHeader)
       llvm::append_range(Words,
                          ArrayRef{"-Xclang", "-fdeclare-opencl-builtins"});
@@ -154,12 +186,15 @@ Expected<Unit> OpenCLJob::compile(const UnitInput &Input) {
         Planner.plan(kjit::Language::OpenCL, Words, Sorted->ForClang);
     if (!How)
       return How.takeError();
-    OpenCLParse Hooks(Device, WholeHeader ? "opencl-c.h" : "opencl-c-base.h",
-                      Sorted->Preamble, Links, Found);
-    return Unit::compile(*How,
-                         {Input.Source, Input.Index, Input.Wanted,
-                          Sorted->ForClang, Input.Context, Input.Notes},
-                         Hooks);
+    std::string Prelude =
+        Device.prelude(WholeHeader ? "opencl-c.h" : "opencl-c-base.h");
+    auto Once = [&](const PreambleUse *Use) {
+      // Only the source's last parse counts.
+      Found.Texts.resize(Input.Index);
+      OpenCLParse Hooks(Device, Prelude, Sorted->Preamble, Links, Found);
+      return Unit::compile(*How, ForClang, Hooks, Use);
+    };
+    return withPrecompiled(Prelude, Preambles, *How, ForClang, Once);
   };
   Expected<Unit> Result = Parse(/*WholeHeader=*/false);
   if (Result && llvm::any_of(Result->Diagnostics, missesVendorFunction))

@@ -8,6 +8,8 @@
 
 namespace kjit {
 
+class PreambleStore;
+
 /// The sources of one module. Clang reads each as the device would, for its
 /// signatures, diagnostics and directions. The device then gets text, since few
 /// take anything else.
@@ -22,8 +24,10 @@ public:
     bool HasOtherBranches = false;
   };
 
-  OpenCLJob(Driver &Planner, const Target &For, size_t NumSources)
-      : Planner(Planner), For(For), NumSources(NumSources) {}
+  OpenCLJob(Driver &Planner, PreambleStore &Preambles, const Target &For,
+            size_t NumSources)
+      : Planner(Planner), Preambles(Preambles), For(For),
+        NumSources(NumSources) {}
 
   llvm::Expected<Unit> compile(const UnitInput &Input);
 
@@ -35,6 +39,7 @@ public:
 
 private:
   Driver &Planner;
+  PreambleStore &Preambles;
   const Target &For;
   size_t NumSources;
   Findings Found;

@@ -15,7 +15,8 @@ using namespace kjit;
 
 class Splicer::Watcher : public PPCallbacks {
 public:
-  explicit Watcher(Splicer &Owner) : Owner(Owner) {}
+  Watcher(Splicer &Owner, StringRef Builtins)
+      : Owner(Owner), Builtins(Builtins) {}
 
 private:
   void InclusionDirective(SourceLocation Hash, const Token &, StringRef, bool,
@@ -32,7 +33,9 @@ private:
     if (Reason != LexedFileChangeReason::EnterFile || LastInclude.isInvalid())
       return;
     Owner.Included[std::exchange(LastInclude, {})] = File;
-    if (From == Owner.PP.getPredefinesFileID())
+    if (From == Owner.PP.getPredefinesFileID() &&
+        Owner.PP.getSourceManager().getNonBuiltinFilenameForID(File) !=
+            Builtins)
       Owner.Forced.push_back(File);
   }
 
@@ -60,12 +63,13 @@ private:
   }
 
   Splicer &Owner;
+  StringRef Builtins;
   SourceLocation LastInclude;
   bool AskedForFile = false;
 };
 
-Splicer::Splicer(Preprocessor &PP) : PP(PP) {
-  PP.addPPCallbacks(std::make_unique<Watcher>(*this));
+Splicer::Splicer(Preprocessor &PP, StringRef Builtins) : PP(PP) {
+  PP.addPPCallbacks(std::make_unique<Watcher>(*this, Builtins));
 }
 
 const std::vector<Directive> &Splicer::directivesOf(FileID File) {
@@ -77,10 +81,11 @@ const std::vector<Directive> &Splicer::directivesOf(FileID File) {
 
 bool Splicer::isBuiltin(SourceLocation Loc) const {
   // Files have their locations in the order in which they are entered, but the
-  // main file comes first.
+  // main file comes first, and those of a preamble last.
   const SourceManager &SM = PP.getSourceManager();
-  return Loc < SM.getLocForStartOfFile(Forced[1]) &&
-         !SM.isWrittenInMainFile(Loc) && !SM.isWrittenInScratchSpace(Loc);
+  return SM.isLoadedSourceLocation(Loc) ||
+         (Loc < SM.getLocForStartOfFile(Forced.front()) &&
+          !SM.isWrittenInMainFile(Loc) && !SM.isWrittenInScratchSpace(Loc));
 }
 
 SmallVector<FileID> Splicer::usersFiles() const {
@@ -113,7 +118,7 @@ bool Splicer::tests(llvm::function_ref<bool(StringRef)> IsOpen) {
          Step; Step = Step->getPrevious()) {
       if (isBuiltin(Step->getLocation()))
         continue;
-      IsUsersOwn |= SM.getFileID(Step->getLocation()) == Forced[1];
+      IsUsersOwn |= SM.getFileID(Step->getLocation()) == Forced.front();
       const auto *Definition = dyn_cast<DefMacroDirective>(Step);
       if (!Definition)
         continue;
@@ -211,9 +216,11 @@ bool Splicer::isOnce(FileID File) {
 }
 
 /// The macro that stands for the `#pragma once` of \p File.
-std::string Splicer::guardOf(FileID File) const {
-  return llvm::formatv("KJIT_ONCE_{0}",
-                       PP.getSourceManager().getFileEntryForID(File)->getUID());
+std::string Splicer::guardOf(FileID File) {
+  const FileEntry *Entry = PP.getSourceManager().getFileEntryForID(File);
+  return llvm::formatv(
+      "KJIT_ONCE_{0}",
+      GuardNumbers.try_emplace(Entry, GuardNumbers.size()).first->second);
 }
 
 /// For an include whose file Clang has not entered.
@@ -345,7 +352,7 @@ std::string Splicer::splice(bool OtherBranches) {
     Text = "#ifdef __clang__\n"
            "#pragma clang diagnostic ignored \"-Wunknown-pragmas\"\n"
            "#endif\n";
-  for (FileID File : llvm::drop_begin(Forced))
+  for (FileID File : Forced)
     Text += spliceFile(File);
   Text += spliceFile(PP.getSourceManager().getMainFileID());
   if (StringRef(Text).contains('\0'))

@@ -16,9 +16,10 @@ namespace kjit {
 /// from Clang's.
 class Splicer {
 public:
-  /// Watches \p PP, which has not yet entered the main file. The first file
-  /// that it includes by force stands for the device's own, and is left out.
-  explicit Splicer(clang::Preprocessor &PP);
+  /// Watches \p PP, which has not yet entered the main file. It includes by
+  /// force \p Builtins, unless a preamble has that, and then the flags' macros.
+  /// The former stands for the device's own, and is left out.
+  Splicer(clang::Preprocessor &PP, llvm::StringRef Builtins);
 
   // The others are for after the parse.
 
@@ -60,7 +61,7 @@ private:
   bool isSkipped(const Directive &Branch, const Directive &Next) const;
   void markOtherBranches(clang::FileID File);
   bool isOnce(clang::FileID File);
-  std::string guardOf(clang::FileID File) const;
+  std::string guardOf(clang::FileID File);
   std::string spliceFile(clang::FileID File);
   std::string spliceSkipped(const Directive &Include);
   std::optional<std::string> replacement(const Directive &D);
@@ -68,6 +69,7 @@ private:
   clang::Preprocessor &PP;
 
   // What the Watcher finds.
+  /// Without the built-ins, so the flags' macros come first.
   std::vector<clang::FileID> Forced;
   /// By the `#` of each include that Clang has obeyed. The file is invalid
   /// where a guard has spared Clang from entering it.
@@ -80,6 +82,8 @@ private:
 
   std::map<clang::FileID, std::vector<Directive>> Scanned;
   std::map<clang::SourceLocation, std::string> Insertions;
+  /// Clang's own numbers for files depend on whether there is a preamble.
+  llvm::DenseMap<const clang::FileEntry *, unsigned> GuardNumbers;
   /// The files that are being spliced, from the outermost.
   llvm::SmallVector<clang::FileID> Open;
   bool TakesOtherBranches = false, MarksOtherBranches = false;

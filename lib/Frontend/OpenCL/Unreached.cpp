@@ -26,7 +26,8 @@ void kjit::omitUnreached(ArrayRef<FunctionDecl *> Kernels, Splicer &Text) {
   UseFinder Finder;
   Finder.Kept.insert_range(Kernels);
   SmallVector<const FunctionDecl *> Removable;
-  for (const Decl *D : Kernels.front()->getTranslationUnitDecl()->decls()) {
+  for (const Decl *D :
+       Kernels.front()->getTranslationUnitDecl()->noload_decls()) {
     const auto *Function = dyn_cast<FunctionDecl>(D);
     if (Function && Function->doesThisDeclarationHaveABody() &&
         Function->hasWrittenPrototype() &&

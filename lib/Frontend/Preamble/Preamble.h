@@ -73,6 +73,8 @@ struct PreambleUse {
   std::shared_ptr<const Preamble> Headers;
   /// The parts of the source's text that it stands in for, in order.
   std::vector<llvm::StringRef> Covered;
+  /// Of the files of -include, it stands in for the first and no other.
+  bool IsOfFirstForcedOnly = false;
 };
 
 } // namespace kjit

@@ -97,16 +97,21 @@ bool PreambleReader::blankCovered() {
   return true;
 }
 
-/// Of the text that Clang reads first, the preamble has the -include files and
+/// Of the text that Clang reads first, the preamble has its -include files and
 /// every macro that it mentions.
 void PreambleReader::keepOwnPredefines() {
   Preprocessor &PP = getPreprocessor();
   std::string Kept;
+  bool IsFirstInclude = true;
   for (StringRef Line : llvm::split(PP.getPredefines(), '\n')) {
     auto [Verb, Rest] = Line.split(' ');
-    if (Verb == "#define" || Verb == "#undef"
-            ? !Headers.mentions(macroNameIn(Rest))
-            : Verb == "#" || Verb == "#pragma")
+    // Messages give the lines of the others.
+    if (Verb == "#include" && Use.IsOfFirstForcedOnly)
+      Kept.append(std::exchange(IsFirstInclude, false) ? "" : Line)
+          .push_back('\n');
+    else if (Verb == "#define" || Verb == "#undef"
+                 ? !Headers.mentions(macroNameIn(Rest))
+                 : Verb == "#" || Verb == "#pragma")
       Kept.append(Line).push_back('\n');
   }
   PP.setPredefines(std::move(Kept));
