@@ -6,6 +6,7 @@ kjit_add_library(kjitTransforms
   Access/Library.cpp
   Access/Summary.cpp
   AccessAnalysis.cpp
+  Assembly.cpp
   DisjointArrays.cpp
   Exports.cpp
   HostLinkage.cpp

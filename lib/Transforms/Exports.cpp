@@ -1,6 +1,7 @@
 //===- Exports.cpp - Dropping what no caller can reach --------------------===//
 
 #include "Transforms/Exports.h"
+#include "Transforms/Assembly.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -31,10 +32,9 @@ void kjit::keepOnlyInterface(Module &M, Interface &API,
       Roots.insert(Global);
   }
 
-  // Assembly at file scope may use any function or variable by name.
-  StringRef Assembly = M.getModuleInlineAsm();
+  AssemblyWords Words(M);
   internalizeModule(M, [&](const GlobalValue &Value) {
-    return Roots.contains(&Value) || Assembly.contains(Value.getName());
+    return Roots.contains(&Value) || Words.name(Value);
   });
   ModuleAnalysisManager Unused;
   GlobalDCEPass().run(M, Unused);

@@ -1,6 +1,7 @@
 //===- Specializer.cpp - Folding values into a kernel ---------------------===//
 
 #include "Transforms/Specializer.h"
+#include "Transforms/Assembly.h"
 #include "Transforms/DisjointArrays.h"
 #include "Transforms/Exports.h"
 #include "Transforms/ParallelRegions.h"
@@ -8,6 +9,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -118,9 +120,10 @@ void kjit::keepOwnState(Module &M, const Interface &API) {
                                   findSymbol(M, Kernel.ThunkSymbol)});
   for (const Variable &V : API.Variables)
     Roots.insert(findSymbol(M, V.Symbol));
+  AssemblyWords Words(M);
   // This module may be specialised further, and then shares what it has.
   keepOnly(M, [&](const GlobalValue &Value) {
-    return Roots.contains(&Value) || isState(Value);
+    return Roots.contains(&Value) || isState(Value) || Words.name(Value);
   });
 }
 
@@ -168,6 +171,25 @@ static std::string quoted(const GlobalValue &Value) {
   return "'" + demangle(Value.getName()) + "'";
 }
 
+/// Whether \p I could tell, or need, that an address is in constant memory.
+static bool mindsConstantMemory(const Instruction &I) {
+  if (const auto *Cast = dyn_cast<AddrSpaceCastInst>(&I))
+    return Cast->getDestAddressSpace() == NVPTXAS::ADDRESS_SPACE_CONST;
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return is_contained(
+        {"llvm.nvvm.isspacep.const", "llvm.nvvm.isspacep.global"},
+        Call->getCalledFunction()->getName());
+  StringRef Assembly = assemblyOf(I);
+  return Assembly.contains(".const") || Assembly.contains("isspacep");
+}
+
+static bool mindsConstantMemory(const Module &M) {
+  return any_of(M, [](const Function &F) {
+    return any_of(instructions(F),
+                  [](const Instruction &I) { return mindsConstantMemory(I); });
+  });
+}
+
 Error Sharer::adopt(GlobalVariable &Var, StringRef Symbol) {
   if (!firstDefines(Symbol))
     return createStringError(
@@ -187,13 +209,14 @@ Error Sharer::adopt(GlobalVariable &Var, StringRef Symbol) {
                        reinterpret_cast<uintptr_t>(First.lookup(Symbol))),
       PointerType::get(Context, NVPTXAS::ADDRESS_SPACE_GLOBAL));
   llvm::Constant *Used = &Var;
-  if (Var.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_CONST)
+  bool IsConstant = Var.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_CONST;
+  if (IsConstant)
     Used =
         ConstantExpr::getAddrSpaceCast(&Var, PointerType::getUnqual(Context));
   Used->replaceAllUsesWith(
       ConstantExpr::getPointerBitCastOrAddrSpaceCast(Address, Used->getType()));
   Var.removeDeadConstantUsers();
-  if (!Var.use_empty())
+  if (!Var.use_empty() || (IsConstant && mindsConstantMemory(M)))
     return createStringError("it needs " + quoted(Var) + " in constant memory");
   Var.eraseFromParent();
   return Error::success();
@@ -252,7 +275,27 @@ static Error checkSectionBounds(const Module &M) {
   return Error::success();
 }
 
+/// The symbols that \p M defines and its assembly names.
+static std::vector<std::string> symbolsInAssembly(const Module &M) {
+  AssemblyWords Words(M);
+  std::vector<std::string> Symbols;
+  for (const GlobalValue &Value : M.global_values())
+    if (!Value.isDeclaration() && Words.name(Value))
+      Symbols.push_back(Value.getName().ltrim('\1').str());
+  return Symbols;
+}
+
+/// Assembly cannot be made to use another module's \p Symbols.
+static Error checkAssembly(const Module &M, ArrayRef<std::string> Symbols) {
+  AssemblyWords Words(M);
+  for (const std::string &Symbol : Symbols)
+    if (Words.has(Symbol))
+      return createStringError("its assembly names '" + demangle(Symbol) + "'");
+  return Error::success();
+}
+
 Expected<bool> Sharer::run(const Signature &Kernel) {
+  std::vector<std::string> InAssembly = symbolsInAssembly(M);
   for (GlobalVariable &Var : make_early_inc_range(M.globals()))
     if (Var.hasAppendingLinkage())
       Var.eraseFromParent();
@@ -285,6 +328,8 @@ Expected<bool> Sharer::run(const Signature &Kernel) {
   keepOnly(M, [&](const GlobalValue &V) { return is_contained(Roots, &V); });
 
   erase_if(Shared, [](const auto &Entry) { return !Entry.first; });
+  if (Error E = checkAssembly(M, InAssembly))
+    return E;
   if (Error E = checkSectionBounds(M))
     return E;
   if (Shared.empty())

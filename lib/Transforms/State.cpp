@@ -1,8 +1,8 @@
 //===- State.cpp - What a module remembers between calls ------------------===//
 
 #include "Transforms/State.h"
+#include "Transforms/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -39,10 +39,7 @@ bool kjit::mayHideState(const Module &M) {
     return true;
   for (const Function &F : M)
     for (const Instruction &I : instructions(F))
-      if (const auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->isInlineAsm() &&
-          mayDefineData(
-              cast<InlineAsm>(Call->getCalledOperand())->getAsmString()))
+      if (mayDefineData(assemblyOf(I)))
         return true;
   return false;
 }
@@ -94,9 +91,16 @@ void PrivateVariables::pinScalars() {
 }
 
 void PrivateVariables::exportSurvivors() {
-  for (auto [Index, V] : enumerate(Variables))
-    if (auto *Var = cast_or_null<GlobalVariable>(V)) {
+  std::optional<AssemblyWords> Words;
+  for (auto [Index, V] : enumerate(Variables)) {
+    auto *Var = cast_or_null<GlobalVariable>(V);
+    if (!Var)
+      continue;
+    if (!Words)
+      Words.emplace(*Var->getParent());
+    if (!Words->name(*Var)) {
       Var->setLinkage(GlobalValue::ExternalLinkage);
       Var->setName(symbolAt(Index));
     }
+  }
 }

@@ -36,7 +36,8 @@ public:
 
   /// Keeps the optimiser from replacing a flag or a counter by another.
   void pinScalars();
-  /// Exports those that the optimiser has not split, folded or dropped.
+  /// Exports those that the optimiser has not split, folded or dropped, except
+  /// any that assembly knows by name.
   void exportSurvivors();
   /// For a module that has come to use another's variables.
   void forget() { Variables.clear(); }

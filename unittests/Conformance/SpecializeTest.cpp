@@ -167,6 +167,30 @@ KERNEL void f(Pair p, Flag on, short s, GLOBAL double *out) {
   EXPECT_REFUSED(K(Out, "p.tag"_a = 1), "p = {-2, 0.5}, and got {1, 0.5}");
 }
 
+#ifdef __x86_64__
+TEST(SpecializeAssemblyTest, KeepsWhatAssemblyNames) {
+  CompileOptions Options = optionsFor("c");
+  Options.kernels = {"f", "peek"};
+  const Module M = session().compile(R"c(
+__attribute__((used)) static int S = 30;
+int ten(void) { return 10; }
+int peek(int n) { return S + n; }
+int f(int n) {
+  int r, (*p)(void);
+  __asm__ volatile("incl S(%%rip); movl S(%%rip), %0; leaq ten(%%rip), %1"
+                   : "=r"(r), "=r"(p) :: "memory");
+  return r + p() + n;
+})c",
+                                     Options);
+  EXPECT_EQ(M.kernel("f")(2).as<int>(), 43);
+  const Kernel Fixed = M.kernel("f").specialize(2);
+  EXPECT_EQ(Fixed(2).as<int>(), 44);
+  EXPECT_THAT(warningsOf(Fixed), testing::HasSubstr("its assembly names"));
+  EXPECT_EQ(M.kernel("peek").specialize(0)(0).as<int>(), 32);
+  EXPECT_EQ(session().load(Fixed.module().save()).kernel("f")(2).as<int>(), 43);
+}
+#endif
+
 TEST_P(SpecializeTest, SharesTheVariablesOfTheFirstModule) {
   dialect().needs("variables that the host can reach");
   const std::string Source = cat(isCPU() ? "" : "__constant__", R"(

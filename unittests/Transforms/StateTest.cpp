@@ -104,6 +104,26 @@ __global__ void f(int n, float *out) {
   EXPECT_THAT(Fixed.Image, Not(HasSubstr("ld.const")));
 }
 
+TEST(StateTest, PTXKeepsItsCodeIfItMindsWhereAVariableIs) {
+  for (auto [Body, Reason] : {
+           std::pair{"*p = __isConstant(c);", "in constant memory"},
+           {"*p = __cvta_generic_to_constant(c + n);", "in constant memory"},
+           {R"(asm("ld.const.u32 %0, [c];" : "=r"(*p));)", "names 'c'"},
+           {R"(asm("ld.global.u32 %0, [g+0];" : "=r"(*p));)", "names 'g'"},
+       }) {
+    Artifact First =
+        compile(std::string("__constant__ int c[4]; __device__ int g;\n"
+                            "__global__ void f(int n, int *p) {") +
+                    Body + "}",
+                Language::CUDA);
+    const std::string General = First.Image;
+    const Artifact Fixed = specialize(std::move(First));
+    EXPECT_EQ(Fixed.Image, General) << Body;
+    ASSERT_EQ(Fixed.Warnings.size(), 1U) << Body;
+    EXPECT_THAT(Fixed.Warnings.front().Message, HasSubstr(Reason));
+  }
+}
+
 TEST(StateTest, PTXDoesNotDependOnEarlierCompiles) {
   const std::string Plain =
       "__global__ void f(int *p) { while (*p) ++p; *p = 1; }";
