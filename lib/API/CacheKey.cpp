@@ -67,8 +67,9 @@ Digest kjit::keyOfCompile(const CompileJob &Job, ArrayRef<const char *> Words,
   describeLists(Out, Sources, Words, Headers, Kernels, Globals, Constants,
                 Contracts);
   describeEnvironment(Kind, Out);
-  if (SmallString<128> Folder;
-      any_of(Words, mayAskForDebugInfo) && !sys::fs::current_path(Folder))
+  // A header from memory hides the file of its name in the working folder.
+  bool MindsFolder = !Headers.empty() || any_of(Words, mayAskForDebugInfo);
+  if (SmallString<128> Folder; MindsFolder && !sys::fs::current_path(Folder))
     Out.text(Folder);
   return Digest::of(Out.Bytes);
 }

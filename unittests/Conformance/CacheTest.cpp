@@ -209,6 +209,18 @@ TEST_F(CacheTest, RelativePathsFollowTheWorkingDirectory) {
   }
 }
 
+TEST_F(CacheTest, AHeaderFromMemoryHidesAFileOnlyInTheWorkingDirectory) {
+  Dir.write("project/lib.h", "#include \"config.h\"\n");
+  Dir.write("project/config.h", "#define K 2\n");
+  Options.flags = {"-I" + Dir / "project"};
+  Options.headers = {{"config.h", "#define K 1\n"}};
+  const std::string Text = "#include <lib.h>\n" + returning("K");
+  fs::current_path(Dir / "project");
+  EXPECT_EQ(fresh(Text), 1);
+  fs::current_path(Dir.path());
+  EXPECT_EQ(fresh(Text), 2);
+}
+
 TEST_F(CacheTest, DebugInformationNamesTheWorkingDirectory) {
   Options.flags = {"-g"};
   Options.output = KJIT_OUTPUT_IR;
