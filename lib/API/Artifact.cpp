@@ -52,15 +52,23 @@ static std::error_code replaceFile(StringRef Given, StringRef Bytes) {
   SmallString<128> Path, Temporary;
   if (sys::fs::real_path(Given, Path))
     Path = Given;
-  if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)) {
+  sys::fs::file_status Old;
+  bool Exists = !sys::fs::status(Path, Old, /*follow=*/false);
+  if (Exists && !sys::fs::is_regular_file(Old)) {
     std::error_code Problem = sys::fs::openFileForWrite(Path, File);
     return Problem ? Problem : writeAll(File, Bytes);
   }
-  SmallString<128> Model = sys::path::parent_path(Path);
-  sys::path::append(Model, ".kjit-%%%%%%%%%%%%");
+  // createUniqueFile() would also replace each '%' in the name of the folder.
+  SmallString<32> Name;
+  sys::fs::createUniquePath(".kjit-%%%%%%%%%%%%%%%%", Name,
+                            /*MakeAbsolute=*/false);
+  sys::path::append(Temporary, sys::path::parent_path(Path), Name);
   if (std::error_code Problem =
-          sys::fs::createUniqueFile(Model, File, Temporary))
+          sys::fs::openFileForWrite(Temporary, File, sys::fs::CD_CreateNew))
     return Problem;
+  // Not every file system has permissions.
+  if (Exists)
+    std::ignore = sys::fs::setPermissions(File, Old.permissions());
   std::error_code Problem = writeAll(File, Bytes);
   if (!Problem)
     Problem = sys::fs::rename(Temporary, Path);

@@ -105,6 +105,21 @@ TEST_P(ArtifactTest, GoesThroughAFile) {
                "truncated");
 }
 
+TEST_P(ArtifactTest, SavingKeepsLinksAndPermissionsInAnyFolder) {
+  namespace fs = std::filesystem;
+  const TempDir Dir;
+  const std::string File = Dir / "a%20b/k.kjit";
+  fs::create_directory(Dir / "a%20b");
+  fs::create_symlink(File, Dir / "link");
+  const Module M = compile();
+  M.saveFile(Dir / "link");
+  fs::permissions(File, fs::perms::owner_all);
+  M.saveFile(Dir / "link");
+  EXPECT_TRUE(fs::is_symlink(Dir / "link"));
+  EXPECT_EQ(fs::status(File).permissions(), fs::perms::owner_all);
+  expectWorks(session().loadFile(File));
+}
+
 TEST_P(ArtifactTest, SavingAgainGivesEqualBytes) {
   const Module M = compile();
   const std::string Bytes = M.save();
