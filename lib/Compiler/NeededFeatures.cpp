@@ -2,10 +2,8 @@
 
 #include "Compiler/NeededFeatures.h"
 #include "Backend/CPU/Processor.h"
+#include "Support/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -69,16 +67,10 @@ static constexpr std::pair<StringLiteral, StringLiteral> OnlyOnRequest[] = {
 
 /// The module's x86 intrinsics and its assembly, as one text.
 static std::string requestsOf(const Module &M) {
-  std::string Text = M.getModuleInlineAsm();
-  for (const Function &F : M) {
+  std::string Text = join(assemblyOf(M), "\n");
+  for (const Function &F : M)
     if (F.isTargetIntrinsic() && !F.use_empty())
-      (Text += F.getName()) += '\n';
-    for (const Instruction &I : instructions(F))
-      if (const auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->isInlineAsm())
-        (Text += cast<InlineAsm>(Call->getCalledOperand())->getAsmString()) +=
-            '\n';
-  }
+      (Text += '\n') += F.getName();
   return StringRef(Text).lower();
 }
 

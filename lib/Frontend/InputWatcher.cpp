@@ -2,11 +2,8 @@
 
 #include "Frontend/InputWatcher.h"
 #include "Frontend/FileSystem.h"
+#include "Support/Assembly.h"
 #include "clang/Lex/Preprocessor.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/InstrTypes.h"
-#include "llvm/IR/Module.h"
 
 using namespace clang;
 using namespace kjit;
@@ -60,18 +57,10 @@ void InputWatcher::attach(Preprocessor &PP) {
 }
 
 void InputWatcher::inspect(const llvm::Module &IR) {
-  auto Inspect = [&](StringRef Assembly) {
+  for (StringRef Assembly : assemblyOf(IR))
     if (Assembly.contains_insensitive(".incbin") ||
         Assembly.contains_insensitive(".include"))
       Seen.markVolatile();
-  };
-  Inspect(IR.getModuleInlineAsm());
-  for (const llvm::Function &F : IR)
-    for (const llvm::Instruction &I : instructions(F))
-      if (const auto *Call = dyn_cast<llvm::CallBase>(&I);
-          Call && Call->isInlineAsm())
-        Inspect(
-            cast<llvm::InlineAsm>(Call->getCalledOperand())->getAsmString());
 }
 
 void InputWatcher::addTo(Dependencies &Inputs,

@@ -1,5 +1,6 @@
 kjit_add_library(kjitSupport
   ArgumentMap.cpp
+  Assembly.cpp
   Diagnostic.cpp
   Digest.cpp
   Error.cpp

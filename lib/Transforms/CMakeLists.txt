@@ -6,7 +6,6 @@ kjit_add_library(kjitTransforms
   Access/Library.cpp
   Access/Summary.cpp
   AccessAnalysis.cpp
-  Assembly.cpp
   DisjointArrays.cpp
   Exports.cpp
   HostLinkage.cpp

@@ -1,7 +1,7 @@
 //===- Exports.cpp - Dropping what no caller can reach --------------------===//
 
 #include "Transforms/Exports.h"
-#include "Transforms/Assembly.h"
+#include "Support/Assembly.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"

@@ -1,7 +1,7 @@
 //===- Specializer.cpp - Folding values into a kernel ---------------------===//
 
 #include "Transforms/Specializer.h"
-#include "Transforms/Assembly.h"
+#include "Support/Assembly.h"
 #include "Transforms/DisjointArrays.h"
 #include "Transforms/Exports.h"
 #include "Transforms/ParallelRegions.h"

@@ -1,9 +1,8 @@
 //===- State.cpp - What a module remembers between calls ------------------===//
 
 #include "Transforms/State.h"
-#include "Transforms/Assembly.h"
+#include "Support/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
@@ -35,13 +34,8 @@ static bool mayDefineData(StringRef Assembly) {
 }
 
 bool kjit::mayHideState(const Module &M) {
-  if (!M.getModuleInlineAsm().empty())
-    return true;
-  for (const Function &F : M)
-    for (const Instruction &I : instructions(F))
-      if (mayDefineData(assemblyOf(I)))
-        return true;
-  return false;
+  return !M.getModuleInlineAsm().empty() ||
+         any_of(assemblyOf(M), mayDefineData);
 }
 
 bool kjit::isStateless(const Module &M) {

@@ -1,6 +1,6 @@
 //===- Assembly.cpp - What a module's assembly refers to ------------------===//
 
-#include "Transforms/Assembly.h"
+#include "Support/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -17,17 +17,19 @@ StringRef kjit::assemblyOf(const Instruction &I) {
   return cast<InlineAsm>(Call->getCalledOperand())->getAsmString();
 }
 
-AssemblyWords::AssemblyWords(const Module &M) {
-  add(M.getModuleInlineAsm());
+SmallVector<StringRef> kjit::assemblyOf(const Module &M) {
+  SmallVector<StringRef> Texts{M.getModuleInlineAsm()};
   for (const Function &F : M)
     for (const Instruction &I : instructions(F))
-      if (StringRef Assembly = assemblyOf(I); !Assembly.empty())
-        add(Assembly);
+      if (StringRef Text = assemblyOf(I); !Text.empty())
+        Texts.push_back(Text);
+  return Texts;
 }
 
-void AssemblyWords::add(StringRef Assembly) {
+AssemblyWords::AssemblyWords(const Module &M) {
   SmallVector<StringRef> Found;
-  SplitString(Assembly, Found, " \t\r\n,;:()[]{}<>+-*/&|^~!=@$\"");
+  for (StringRef Assembly : assemblyOf(M))
+    SplitString(Assembly, Found, " \t\r\n,;:()[]{}<>+-*/&|^~!=@$\"");
   Words.insert_range(Found);
 }
 

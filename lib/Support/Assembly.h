@@ -1,7 +1,8 @@
 //===- Assembly.h - What a module's assembly refers to ----------*- C++ -*-===//
-#ifndef KJIT_LIB_TRANSFORMS_ASSEMBLY_H
-#define KJIT_LIB_TRANSFORMS_ASSEMBLY_H
+#ifndef KJIT_LIB_SUPPORT_ASSEMBLY_H
+#define KJIT_LIB_SUPPORT_ASSEMBLY_H
 
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace llvm {
@@ -15,6 +16,9 @@ namespace kjit {
 /// The text of \p I if it is an `asm` statement, and else empty.
 llvm::StringRef assemblyOf(const llvm::Instruction &I);
 
+/// That at file scope, and that of each `asm` statement.
+llvm::SmallVector<llvm::StringRef> assemblyOf(const llvm::Module &M);
+
 /// The words of all of a module's assembly. Any of them may be a use of a
 /// function or a variable, which LLVM does not see.
 class AssemblyWords {
@@ -25,11 +29,9 @@ public:
   bool name(const llvm::GlobalValue &Value) const;
 
 private:
-  void add(llvm::StringRef Assembly);
-
   llvm::StringSet<> Words;
 };
 
 } // namespace kjit
 
-#endif // KJIT_LIB_TRANSFORMS_ASSEMBLY_H
+#endif // KJIT_LIB_SUPPORT_ASSEMBLY_H
