@@ -59,10 +59,8 @@ std::optional<Artifact> ModuleCode::withMachineCode(const Device &On) const {
 }
 
 kjit_module::kjit_module(kjit_session &Session,
-                         std::shared_ptr<const ModuleCode> Of, Placement Where,
-                         std::optional<Digest> Key)
-    : Session(&Session), Where(std::move(Where)), Key(Key),
-      Code(std::move(Of)) {
+                         std::shared_ptr<const ModuleCode> Of, Placement Where)
+    : Session(&Session), Where(std::move(Where)), Code(std::move(Of)) {
   Kernels.reserve(Code->Kernels.size());
   for (const Invoker &Call : Code->Kernels)
     Kernels.push_back({Call, this, nullptr});

@@ -71,15 +71,13 @@ struct ModuleCode {
 struct kjit_module : kjit::Counted<kjit_module> {
   kjit_module(kjit_session &Session,
               std::shared_ptr<const kjit::ModuleCode> Code,
-              kjit::Placement Where, std::optional<kjit::Digest> Key);
+              kjit::Placement Where);
   ~kjit_module();
 
   const kjit::Interface &api() const { return Code->Compiled->Interface; }
 
   const kjit::Ref<kjit_session> Session;
   const kjit::Placement Where;
-  /// Nothing if the cache was left out.
-  const std::optional<kjit::Digest> Key;
   const std::shared_ptr<const kjit::ModuleCode> Code;
   std::vector<kjit_kernel> Kernels;
   kjit_timing Timing = {};

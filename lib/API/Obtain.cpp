@@ -117,14 +117,12 @@ Acquisition::cached(ArtifactCache &Cache, Digest Key,
 Expected<Ref<kjit_module>>
 kjit_session::obtain(std::optional<Digest> Key, Placement Where, Ledger &Notes,
                      function_ref<Expected<Artifact>()> Make) {
-  if (!Artifacts.isOn())
-    Key.reset();
   Acquisition Way(Where, Notes);
   auto Code = Key ? Way.cached(Artifacts, *Key, Make) : Way.uncached(Make);
   if (!Code)
     return Code.takeError();
   auto Module = makeIntrusiveRefCnt<kjit_module>(*this, std::move(*Code),
-                                                 std::move(Where), Key);
+                                                 std::move(Where));
   Module->Timing = timingOf(Notes, Way.Result);
   return Module;
 }

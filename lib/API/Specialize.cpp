@@ -180,10 +180,10 @@ static Expected<Ref<kjit_module>> specialize(kjit_module &First, size_t Index,
   Artifact Draft;
   if (Error E = draftOf(Compiled, Index, Values).moveInto(Draft))
     return E;
-  std::optional<Digest> Key;
-  if (Where.UsesCache)
-    Key = keyOf(Draft, Job, Where);
   kjit_session &Session = *First.Session;
+  std::optional<Digest> Key;
+  if (Where.UsesCache && Session.Artifacts.isOn())
+    Key = keyOf(Draft, Job, Where);
   Expected<Ref<kjit_module>> Made =
       Session.obtain(Key, std::move(Where), Notes, [&] {
         return Session.compiler().specialize(std::move(Draft), Job, Notes);
