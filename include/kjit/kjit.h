@@ -26,6 +26,7 @@
 #include "kjit/c/compare.h"
 #include "kjit/c/device.h"
 #include "kjit/c/dtype.h"
+#include "kjit/c/file.h"
 #include "kjit/c/job.h"
 #include "kjit/c/kernel.h"
 #include "kjit/c/loan.h"

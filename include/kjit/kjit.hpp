@@ -19,6 +19,7 @@
 #include "kjit/cpp/device.hpp"
 #include "kjit/cpp/dtype.hpp"
 #include "kjit/cpp/error.hpp"
+#include "kjit/cpp/file.hpp"
 #include "kjit/cpp/job.hpp"
 #include "kjit/cpp/kernel.hpp"
 #include "kjit/cpp/launch.hpp"

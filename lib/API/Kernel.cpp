@@ -49,6 +49,10 @@ const char *kjit_kernel_signature(const kjit_kernel *Kernel) {
   return signatureOf(Kernel).Text.c_str();
 }
 
+bool kjit_kernel_is_solitary(const kjit_kernel *Kernel) {
+  return signatureOf(Kernel).IsSolitary;
+}
+
 const kjit_type *kjit_kernel_return_type(const kjit_kernel *Kernel) {
   return Kernel ? wrap(Kernel->Call.callee().Sig.Result) : nullptr;
 }

@@ -114,6 +114,10 @@ const char *kjit_module_device_name(const kjit_module *Module) {
   return Module ? Module->Where.Name.c_str() : "";
 }
 
+bool kjit_module_is_checked(const kjit_module *Module) {
+  return Module && !Module->Code->Compiled->CheckTexts.empty();
+}
+
 const kjit_diagnostics *kjit_module_diagnostics(const kjit_module *Module) {
   return Module ? &Module->Code->Warnings : nullptr;
 }

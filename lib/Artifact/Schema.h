@@ -135,7 +135,7 @@ auto fieldsOf(Is<Param> auto &R) {
 
 auto fieldsOf(Is<Signature> auto &R) {
   auto &[Name, Text, Position, Result, Params, IsVariadic, HasDefaultConvention,
-         Symbol, ThunkSymbol, Terms] = R;
+         IsSolitary, Symbol, ThunkSymbol, Terms] = R;
   return std::tie(Name, Text, Position, Result, Params, IsVariadic,
                   HasDefaultConvention, Symbol, ThunkSymbol, Terms);
 }

@@ -58,6 +58,8 @@ struct Signature {
   bool IsVariadic = false;
   /// False if `ms_abi` or an old-style definition changes how it is called.
   bool HasDefaultConvention = true;
+  /// See kjit_kernel_is_solitary().
+  bool IsSolitary = false;
   /// Its name in the image.
   std::string Symbol;
   /// On the CPU, a `void(void *Kernel, void **Args, void *Result)` that calls

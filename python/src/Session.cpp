@@ -2,8 +2,6 @@
 
 #include "Session.h"
 
-#include "kjit/cpp/file.hpp"
-
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>

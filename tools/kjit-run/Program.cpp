@@ -45,12 +45,11 @@ static int callChecked(const Kernel &Main, std::vector<char *> &Argv) {
 }
 
 static int callMain(const Kernel &Main, std::vector<char *> &Argv) {
-  void *Address = nullptr;
-  if (kjit_kernel_address(Main.handle(), nullptr, &Address) != KJIT_OK)
+  if (Main.module().isChecked())
     return callChecked(Main, Argv);
   // Every form of main can be called as the longest one.
-  const int Status = reinterpret_cast<int (*)(int, char **, char **)>(Address)(
-      static_cast<int>(Argv.size() - 1), Argv.data(), environ);
+  const int Status = reinterpret_cast<int (*)(int, char **, char **)>(
+      Main.address())(static_cast<int>(Argv.size() - 1), Argv.data(), environ);
   return Main.returnType().kind() == KJIT_TYPE_VOID ? 0 : Status;
 }
 

@@ -1,6 +1,5 @@
 //===- FileTest.cpp - Files that are replaced whole -----------------------===//
 
-#include "kjit/cpp/file.hpp"
 #include "Conformance/Harness.h"
 
 #include <fcntl.h>

@@ -51,6 +51,13 @@ KJIT_API kjit_status kjit_kernel_with_contract(const kjit_kernel *kernel,
 KJIT_API kjit_status kjit_kernel_specialize(const kjit_kernel *kernel,
                                             const kjit_arg *args,
                                             size_t num_args, kjit_kernel **out);
+/**
+ * Whether a call is known to get by without any other thread: it runs on the
+ * caller's, calls no code outside its module but pure functions, and reads
+ * nothing that is volatile or atomic. A binding may then keep a lock during it.
+ */
+KJIT_API bool kjit_kernel_is_solitary(const kjit_kernel *kernel);
+
 /** Borrowed. */
 KJIT_API kjit_module *kjit_kernel_module(const kjit_kernel *kernel);
 

@@ -12,6 +12,9 @@ KJIT_API void kjit_module_release(kjit_module *module);
 
 /** The device as it was asked for, or as the language implied it. */
 KJIT_API const char *kjit_module_device_name(const kjit_module *module);
+/** Whether it was compiled with KJIT_COMPILE_CHECK. */
+KJIT_API bool kjit_module_is_checked(const kjit_module *module);
+
 /** The warnings of the compile, with their notes. */
 KJIT_API const kjit_diagnostics *
 kjit_module_diagnostics(const kjit_module *module);

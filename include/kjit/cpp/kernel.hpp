@@ -111,6 +111,7 @@ public:
   std::string_view name() const { return kjit_kernel_name(handle()); }
   std::string_view signature() const { return kjit_kernel_signature(handle()); }
   Type returnType() const { return Type(kjit_kernel_return_type(handle())); }
+  bool isSolitary() const { return kjit_kernel_is_solitary(handle()); }
 
   inline Module module() const;
 

@@ -25,6 +25,7 @@ public:
   Device device() const {
     return detail::share<Device>(kjit_module_device(handle()));
   }
+  bool isChecked() const { return kjit_module_is_checked(handle()); }
   /// The IR or assembly that CompileOptions::output asked for.
   std::string_view text() const { return kjit_module_text(handle()); }
   /// The warnings of the compile, with their notes.
