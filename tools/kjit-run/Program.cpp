@@ -1,5 +1,6 @@
 //===- Program.cpp - A main, run as a program -----------------------------===//
 #include "Program.h"
+#include "kjit/cpp/module.hpp"
 
 #include "Faults.h"
 
