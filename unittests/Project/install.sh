@@ -40,5 +40,5 @@ PKG_CONFIG_LIBDIR=$(find "$prefix" -name pkgconfig)
 export PKG_CONFIG_LIBDIR
 read -ra flags < <(pkg-config --cflags --libs kjit)
 cc -std=c99 -pedantic -Wall -Wextra -Werror examples/polynomial.c "${flags[@]}" \
-  -Wl,-rpath,"$(pkg-config --variable=libdir kjit)" -o "$scratch/polynomial"
+  -o "$scratch/polynomial"
 expect 0 '*p(10) = 321' "$scratch/polynomial"
