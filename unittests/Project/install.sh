@@ -36,6 +36,25 @@ END
 "$cmake" --build "$scratch/examples"
 "$(dirname "$0")/examples.sh" "$prefix/bin/kjit-run" "$scratch/examples"
 
+# build_alone LANGUAGE FILE: builds an example in a project of one language.
+# Up to Clang 15 and g++ 10, C++14 is the default.
+build_alone() {
+  local project=$scratch/$1
+  mkdir "$project"
+  cat >"$project/CMakeLists.txt" <<END
+cmake_minimum_required(VERSION 3.16)
+project(host $1)
+set(CMAKE_CXX_STANDARD 14)
+find_package(kjit REQUIRED)
+add_executable(host "$PWD/examples/$2")
+target_link_libraries(host kjit::kjit)
+END
+  "$cmake" -S "$project" -B "$project" -G "$generator" -DCMAKE_PREFIX_PATH="$prefix"
+  "$cmake" --build "$project"
+}
+build_alone C polynomial.c
+build_alone CXX expression.cpp
+
 PKG_CONFIG_LIBDIR=$(find "$prefix" -name pkgconfig)
 export PKG_CONFIG_LIBDIR
 read -ra flags < <(pkg-config --cflags --libs kjit)
