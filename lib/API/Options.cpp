@@ -1,6 +1,7 @@
 //===- Options.cpp - kjit_compile's arguments, checked --------------------===//
 
 #include "API/Options.h"
+#include "API/ListReader.h"
 #include "API/Module.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/StringSaver.h"
@@ -35,35 +36,6 @@ std::string DeviceName::str() const {
 }
 
 static StringRef orEmpty(const char *Text) { return Text ? Text : ""; }
-
-static bool isMissing(const void *Pointer) { return !Pointer; }
-static bool isMissing(const kjit_source &S) { return S.length && !S.text; }
-static bool isMissing(const kjit_symbol &S) { return !S.name || !S.address; }
-static bool isMissing(const kjit_contract &C) { return !C.text; }
-
-namespace {
-/// Views the lists of the options, and remembers the first with a hole in it.
-struct ListReader {
-  template <typename T>
-  ArrayRef<T> operator()(const T *Items, size_t Count, const char *Name) {
-    if (!Count)
-      return {};
-    if (Items && none_of(ArrayRef(Items, Count),
-                         [](const T &Item) { return isMissing(Item); }))
-      return {Items, Count};
-    Broken = Broken ? Broken : Name;
-    return {};
-  }
-
-  Error takeError() const {
-    if (!Broken)
-      return Error::success();
-    return fail(KJIT_ERROR_USAGE, "the list '{0}' has a null pointer", Broken);
-  }
-
-  const char *Broken = nullptr;
-};
-} // namespace
 
 /// Reads the fields that a compile and a load have in common. \p Out keeps its
 /// device if they name none. Gives whether they do.

@@ -2,10 +2,9 @@
 #ifndef KJIT_LIB_API_STATUS_H
 #define KJIT_LIB_API_STATUS_H
 
+#include "Invoke/SizedStruct.h"
 #include "Support/Error.h"
 #include "kjit/kjit.h"
-
-#include <cstring>
 
 struct kjit_diagnostics {
   kjit::DiagnosticList List;
@@ -37,25 +36,6 @@ template <typename... Ts> bool anyNull(const Ts *...Pointers) {
 }
 
 llvm::Error checkIndex(const char *What, size_t Index, size_t Count);
-
-/// Copies a size-prefixed struct of the caller's, which may be older or newer.
-/// Fields that it lacks are zero; those that kjit lacks must be.
-llvm::Error readSized(void *Out, size_t Size, const void *In, const char *Name);
-
-template <typename T>
-llvm::Error readSized(T &Out, const T *In, const char *Name) {
-  return readSized(&Out, sizeof(T), In, Name);
-}
-
-/// Fills in as much of a size-prefixed struct as the caller has room for.
-template <typename T>
-llvm::Error writeSized(T *Out, T Value, const char *Name) {
-  if (Out->struct_size < sizeof(size_t))
-    return fail(KJIT_ERROR_USAGE, "{0}::struct_size is not set", Name);
-  Value.struct_size = Out->struct_size;
-  std::memcpy(Out, &Value, std::min(Out->struct_size, sizeof(T)));
-  return llvm::Error::success();
-}
 
 } // namespace kjit
 

@@ -3,6 +3,7 @@
 #include "Invoke/Argument.h"
 #include "Invoke/Number.h"
 #include "Invoke/NumberText.h"
+#include "Invoke/SizedStruct.h"
 #include "Memory/Array.h"
 #include "Memory/ArrayArg.h"
 #include "Signature/DType.h"
@@ -32,9 +33,20 @@ std::string kjit::describe(const kjit_arg &Arg) {
   return "a '" + spell(Arg.type) + "' by value";
 }
 
-static bool isComplete(const kjit_loan *Loan) {
-  return Loan && Loan->struct_size >= sizeof(kjit_loan) && Loan->acquire &&
-         Loan->release;
+static Error readLoan(kjit_loan &Out, const kjit_arg &Loan) {
+  if (Error E = readSized(
+          Out, static_cast<const kjit_loan *>(Loan.value.pointer), "kjit_loan"))
+    return fail(KJIT_ERROR_ARGUMENT, "{0}", toString(std::move(E)));
+  if (!Out.acquire || !Out.release)
+    return fail(KJIT_ERROR_ARGUMENT,
+                "the kjit_loan is null, or lacks a function");
+  return Error::success();
+}
+
+kjit_loan kjit::loanOf(const kjit_arg &Loan) {
+  kjit_loan Own;
+  consumeError(readLoan(Own, Loan));
+  return Own;
 }
 
 Error kjit::validate(const kjit_arg &Arg) {
@@ -51,8 +63,8 @@ Error kjit::validate(const kjit_arg &Arg) {
     return Refuse("the value's address is null");
   if (Arg.kind == KJIT_ARG_ARRAY && !Arg.value.pointer)
     return Refuse("the kjit_array is null");
-  if (Arg.kind == KJIT_ARG_LOAN && !isComplete(loanOf(Arg)))
-    return Refuse("the kjit_loan is null, or lacks its size or a function");
+  if (kjit_loan Loan; Arg.kind == KJIT_ARG_LOAN)
+    return readLoan(Loan, Arg);
   if (Arg.kind == KJIT_ARG_LIST && Arg.count && !Arg.value.pointer)
     return Refuse("the list has rows and a null address");
   if (Arg.kind == KJIT_ARG_OMITTED && Arg.rank)

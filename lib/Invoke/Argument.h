@@ -26,6 +26,12 @@ inline const void *bytesOf(const kjit_arg &Value) {
   return Value.kind == KJIT_ARG_VALUE ? &Value.value : Value.value.pointer;
 }
 
+/// It refers to \p Bytes only if they are too many to be copied.
+inline kjit_arg valueArg(const Type &T, const void *Bytes) {
+  return T.Size <= sizeof(kjit_arg::value) ? kjit_arg_small(T.DType, Bytes)
+                                           : kjit_arg_value(T.DType, Bytes);
+}
+
 inline bool isArray(const kjit_arg &Arg) {
   return Arg.kind == KJIT_ARG_HOST_ARRAY || Arg.kind == KJIT_ARG_DEVICE_ARRAY;
 }
@@ -41,9 +47,8 @@ inline Array *arrayOf(const kjit_arg &Arg) {
              : nullptr;
 }
 
-inline const kjit_loan *loanOf(const kjit_arg &Loan) {
-  return static_cast<const kjit_loan *>(Loan.value.pointer);
-}
+/// What a valid KJIT_ARG_LOAN points to, as this version of kjit knows it.
+kjit_loan loanOf(const kjit_arg &Loan);
 
 /// The host or device array behind a KJIT_ARG_ARRAY; any other argument itself.
 kjit_arg contentsOf(const kjit_arg &Arg);

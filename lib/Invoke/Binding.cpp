@@ -182,7 +182,7 @@ static Error bindList(Call &C, const Place &P, const kjit_arg &List) {
 static Error bindLoan(Call &C, const Place &P, const kjit_arg &Loan) {
   if (takesObject(*C.Device, *P.Ty, Loan)) {
     kjit_arg Object =
-        kjit_arg_of(KJIT_ARG_POINTER, Loan.type, loanOf(Loan)->object, 0);
+        kjit_arg_of(KJIT_ARG_POINTER, Loan.type, loanOf(Loan).object, 0);
     return bindArgument(C, P, {&Object, /*IsBound=*/false});
   }
   if ((Loan.type.flags & KJIT_DTYPE_CONST) && P.Use.isWritten())

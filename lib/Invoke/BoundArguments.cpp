@@ -19,9 +19,7 @@ BoundArguments::BoundArguments(const Call &C)
     kjit_arg Arg = *Given.Arg;
     // A value is kept as it has been converted.
     if (O.Ty && O.Ty->Kind != KJIT_TYPE_POINTER)
-      Arg = O.Ty->Size <= sizeof(Arg.value)
-                ? kjit_arg_small(O.Ty->DType, C.Slots[I])
-                : kjit_arg_value(O.Ty->DType, C.Slots[I]);
+      Arg = valueArg(*O.Ty, C.Slots[I]);
     Args[I] = {keep(Arg, I < NumParams ? "" : O.Name), /*IsBound=*/true};
   }
   StringMap<size_t> Kept;
@@ -57,7 +55,7 @@ void BoundArguments::own(kjit_arg &Arg) {
   }
   Arg.type = *Types.emplace_back(Arg.type);
   if (Arg.kind == KJIT_ARG_LOAN)
-    Arg.value.pointer = new (Storage) kjit_loan(*loanOf(Arg));
+    Arg.value.pointer = new (Storage) kjit_loan(loanOf(Arg));
   if (Arg.kind == KJIT_ARG_VALUE_AT)
     Arg.value.pointer = std::memcpy(Storage.Allocate(Arg.type.size, 16),
                                     Arg.value.pointer, Arg.type.size);

@@ -15,6 +15,7 @@ kjit_add_library(kjitInvoke
   Geometry.cpp
   Inference.cpp
   Invoker.cpp
+  LaunchCheck.cpp
   Layouts.cpp
   Loans.cpp
   Number.cpp
@@ -28,6 +29,7 @@ kjit_add_library(kjitInvoke
   QuickCheck.cpp
   ResidentCall.cpp
   RowTables.cpp
+  SizedStruct.cpp
   Snapshot.cpp
   Staging.cpp
   StructCopies.cpp

@@ -1,6 +1,7 @@
 //===- Callee.cpp - A kernel, with all that its calls share ---------------===//
 
 #include "Invoke/Callee.h"
+#include "Invoke/Argument.h"
 #include "Invoke/Pointers.h"
 #include "Signature/DType.h"
 #include "Support/Error.h"
@@ -15,9 +16,7 @@ Callee::Callee(Signature Declared, const EntryPoint &Entry,
   for (auto [I, P] : enumerate(Sig.Params)) {
     Checks.emplace_back(*P.Ty, Operands[I].Use.isWritten());
     if (!P.Fixed.empty())
-      Fixed.emplace_back(I, P.Ty->Size <= sizeof(kjit_arg::value)
-                                ? kjit_arg_small(P.Ty->DType, P.Fixed.data())
-                                : kjit_arg_value(P.Ty->DType, P.Fixed.data()));
+      Fixed.emplace_back(I, valueArg(*P.Ty, P.Fixed.data()));
     if (isOnGPU() && P.Ty->Kind == KJIT_TYPE_STRUCT && hasPointers(*P.Ty))
       ValuesWithPointers.push_back(I);
     if (Operands[I].IsLocal)

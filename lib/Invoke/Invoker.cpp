@@ -7,6 +7,7 @@
 #include "Invoke/Execution.h"
 #include "Invoke/Geometry.h"
 #include "Invoke/Inference.h"
+#include "Invoke/LaunchCheck.h"
 #include "Invoke/OnChipMemory.h"
 #include "Invoke/Pointers.h"
 #include "Invoke/ResidentCall.h"
@@ -20,33 +21,6 @@ using namespace kjit;
 using namespace llvm;
 
 static constexpr kjit_launch NoLaunch{};
-
-static Error checkLaunch(const Callee &K, const kjit_launch &How) {
-  if (How.flags >= 2 * KJIT_LAUNCH_SETS_SHARED)
-    return K.refuse("the launch has flags that this version of kjit lacks");
-  if (!K.Entry.Launch &&
-      (How.grid.rank || How.size.rank || How.block.rank || How.shared))
-    return K.refuse(
-        "a C or C++ kernel takes no grid, size, block or shared memory" +
-        Twine(K.isOnGPU() ? ": kjit chooses them for each parallel loop" : ""));
-  if (How.num_wait_for &&
-      (!How.wait_for ||
-       is_contained(ArrayRef(How.wait_for, How.num_wait_for), nullptr)))
-    return K.refuse("an event to wait for is null");
-  if ((How.flags & KJIT_LAUNCH_HOST_OUTPUTS) &&
-      (How.flags & KJIT_LAUNCH_DEVICE_OUTPUTS))
-    return K.refuse(
-        "its outputs are asked for on both the host and the device");
-  if (!How.queue)
-    return Error::success();
-  DeviceContext &Other = unwrap(How.queue)->context();
-  if (K.mayRunOn(Other))
-    return Error::success();
-  return K.refuse(
-      formatv("it is on {0}, but the queue is {1} {2}", K.Device->name(),
-              Other.name() == K.Device->name() ? "in another context of" : "on",
-              Other.name()));
-}
 
 static Error checkResult(const Callee &K, ResultSlot Value) {
   if (!Value.Ty)

@@ -80,16 +80,16 @@ void Leases::collect(const kjit_arg &Arg, const Type &T,
   }
   Entry &New = Entries.emplace_back(Entry{loanOf(Arg), Name.str(), {}});
   New.Lease.struct_size = sizeof(kjit_lease);
-  New.Lease.object = New.Loan->object;
+  New.Lease.object = New.Loan.object;
   New.Lease.direction = Direction;
 }
 
 const Leases::Entry *Leases::find(const kjit_arg &Loan) const {
   if (errorToBool(validate(Loan)))
     return nullptr;
-  const kjit_loan &Wanted = *loanOf(Loan);
+  kjit_loan Wanted = loanOf(Loan);
   const Entry *Found = find_if(Entries, [&](const Entry &E) {
-    return E.Loan->object == Wanted.object && E.Loan->acquire == Wanted.acquire;
+    return E.Loan.object == Wanted.object && E.Loan.acquire == Wanted.acquire;
   });
   return Found == Entries.end() ? nullptr : Found;
 }
@@ -139,7 +139,7 @@ Error Leases::checkAcquired(const Entry &E) const {
 
 Error Leases::acquire() {
   for (Entry &E : Entries) {
-    if (const char *Why = E.Loan->acquire(&E.Lease))
+    if (const char *Why = E.Loan.acquire(&E.Lease))
       return C.K.refuse("cannot acquire '" + E.Name + "': " + Why);
     ++NumAcquired;
     // It was asked for less than the call that is explained would ask for.
@@ -156,7 +156,7 @@ Error Leases::release() {
   while (NumAcquired) {
     Entry &E = Entries[--NumAcquired];
     E.Lease.was_used = C.HasRun;
-    if (const char *Why = E.Loan->release(&E.Lease))
+    if (const char *Why = E.Loan.release(&E.Lease))
       keepFirst(First,
                 fail(KJIT_ERROR_DEVICE, "cannot release '{0}' after '{1}': {2}",
                      E.Name, C.K.Sig.Name.Qualified, Why));

@@ -41,7 +41,7 @@ public:
 
 private:
   struct Entry {
-    const kjit_loan *Loan;
+    kjit_loan Loan;
     /// Where it is first passed.
     std::string Name;
     kjit_lease Lease;

@@ -471,6 +471,40 @@ TEST_F(DeviceCallTest, RefusesWhatALaterVersionMayDefine) {
   EXPECT_THAT(call({}, {}, KJIT_ERROR_ARGUMENT), HasSubstr("flags"));
 }
 
+TEST_F(DeviceCallTest, ALaterVersionsLoanMustLeaveItsNewFieldsZero) {
+  struct {
+    kjit_loan Known;
+    size_t Added = 0;
+  } Later{{sizeof Later, &X,
+           [](kjit_lease *Lease) -> const char * {
+             Lease->memory =
+                 host(*static_cast<std::vector<int> *>(Lease->object));
+             return nullptr;
+           },
+           [](kjit_lease *) -> const char * { return nullptr; }}};
+  const kjit_arg Lent = kjit_arg_loan(&Later.Known);
+  Body = [](void **Args) { ++*arrayAt(Args, 0); };
+  EXPECT_EQ(call({InOut}, {Lent}), "");
+  llvm::Expected<Invoker> Bound = kernel({InOut}).bind(Lent, &Launch);
+  ASSERT_EQ(messageOf(Bound.takeError(), KJIT_ERROR_ARGUMENT), "");
+
+  Later.Added = 1;
+  EXPECT_THAT(call({InOut}, {Lent}, KJIT_ERROR_ARGUMENT),
+              HasSubstr("the kjit_loan sets fields that this version"));
+  EXPECT_THAT(messageOf(kernel({InOut}).bind(Lent, &Launch).takeError(),
+                        KJIT_ERROR_ARGUMENT),
+              HasSubstr("the kjit_loan sets fields that this version"));
+  Later.Known.struct_size = offsetof(kjit_loan, release);
+  EXPECT_THAT(call({InOut}, {Lent}, KJIT_ERROR_ARGUMENT),
+              HasSubstr("lacks a function"));
+  Later.Known.struct_size = 0;
+  EXPECT_THAT(call({InOut}, {Lent}, KJIT_ERROR_ARGUMENT),
+              HasSubstr("kjit_loan::struct_size is 0"));
+
+  EXPECT_EQ(messageOf(Bound->call({}, nullptr, {}), KJIT_ERROR_DEVICE), "");
+  EXPECT_THAT(X, ElementsAre(3, 2, 3));
+}
+
 TEST_F(DeviceCallTest, AResidentCallStagesOnceAndCopiesNothingBack) {
   Body = [](void **Args) { arrayAt(Args, 1)[0] += arrayAt(Args, 0)[2]; };
   auto Use = [&](ResidentCall &Subject) {

@@ -154,6 +154,14 @@ static void testTuner(kjit_session *Session) {
   IS_MISUSE(kjit_tune(Session, &Request, Args, 2, NULL, &Options, NULL));
   IS_MISUSE(kjit_tuning_find(Session, NULL, &Request, NULL, NULL, 0, &Tuning));
   IS_MISUSE(kjit_tuning_find(Session, "r", NULL, NULL, NULL, 0, &Tuning));
+  kjit_launch Launch = {.struct_size = sizeof Launch, .num_wait_for = 1};
+  REQUIRE(kjit_tune(Session, &Request, Args, 2, &Launch, &Options, &Tuning) ==
+          KJIT_ERROR_ARGUMENT);
+  REQUIRE(strstr(kjit_error_message(), "an event to wait for is null"));
+  Launch = (kjit_launch){.struct_size = sizeof Launch, .flags = 1 << 20};
+  REQUIRE(kjit_tune(Session, &Request, Args, 2, &Launch, &Options, &Tuning) ==
+          KJIT_ERROR_ARGUMENT);
+  REQUIRE(strstr(kjit_error_message(), "flags that this version of kjit"));
   Options.restrictions = &Values[2];
   Options.num_restrictions = 1;
   IS_MISUSE(kjit_tune(Session, &Request, Args, 2, NULL, &Options, &Tuning));

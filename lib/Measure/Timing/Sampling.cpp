@@ -16,11 +16,9 @@ static constexpr size_t UsualSamples = 10, FewestSamples = 3;
 
 Expected<kjit_bench_options>
 measure::readBenchOptions(const kjit_bench_options *Given) {
-  kjit_bench_options Own = {};
-  if (Given)
-    if (Error E = readSized(Own, Given, "kjit_bench_options"))
-      return E;
-  Own.struct_size = sizeof(Own);
+  kjit_bench_options Own;
+  if (Error E = readSized(Own, Given, "kjit_bench_options"))
+    return E;
   if (Own.flags >= uint64_t(2) * KJIT_BENCH_TIME_ONLY)
     return fail(KJIT_ERROR_USAGE,
                 "the benchmark has flags that this version of kjit lacks");

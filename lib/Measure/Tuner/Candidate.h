@@ -26,16 +26,6 @@ struct Candidate {
   Subject Of;
 };
 
-/// Views a list of the caller's.
-template <typename T>
-llvm::Error readList(llvm::ArrayRef<T> &Out, const T *Items, size_t Count,
-                     const char *Name) {
-  if (Count && !Items)
-    return fail(KJIT_ERROR_USAGE, "the list '{0}' has a null pointer", Name);
-  Out = {Items, Count};
-  return llvm::Error::success();
-}
-
 /// Adds those of the variables \p Names that are set.
 void describeVariables(ByteWriter &Out, llvm::ArrayRef<const char *> Names);
 

@@ -2,7 +2,9 @@
 
 #include "API/Difference.h"
 #include "API/HandOver.h"
-#include "Backend/OpenCL/Context.h"
+#include "API/ListReader.h"
+#include "Invoke/LaunchCheck.h"
+#include "Measure/Analysis/MemoryLevels.h"
 #include "Measure/Report/Text.h"
 #include "Measure/Timing/Sampling.h"
 #include "Measure/Tuner/Candidate.h"
@@ -38,6 +40,7 @@ private:
   Error readSpace();
   Error readOptions();
   Error readBench();
+  Error readLaunch(const kjit_launch *Launch);
   Error readTask(const kjit_launch *Launch);
   Expected<std::string> digestSetup() const;
   Error prepareCompiler(const Candidate &For);
@@ -51,28 +54,17 @@ private:
 
 } // namespace
 
-template <typename Out>
-static Error readTexts(Out &Texts, const char *const *Items, size_t Count,
-                       const char *Name) {
-  if (Count && (!Items || is_contained(ArrayRef(Items, Count), nullptr)))
-    return fail(KJIT_ERROR_USAGE, "the list '{0}' has a null pointer", Name);
-  Texts.assign(Items, Items + Count);
-  return Error::success();
-}
-
 Error Preparation::readSpace() {
-  ArrayRef<kjit_tune_param> Listed;
-  if (Error E = readList(Listed, Given.params, Given.num_params, "params"))
-    return E;
+  ListReader Read;
   std::vector<Parameter> Params;
-  for (const kjit_tune_param &P : Listed) {
-    Params.push_back({StringRef(P.name).str(), {}});
-    if (Error E =
-            readTexts(Params.back().Values, P.values, P.num_values, "values"))
-      return E;
+  for (const kjit_tune_param &P :
+       Read(Given.params, Given.num_params, "params")) {
+    ArrayRef<const char *> Values = Read(P.values, P.num_values, "values");
+    Params.push_back({StringRef(P.name).str(), {Values.begin(), Values.end()}});
   }
-  if (Error E = readTexts(Restrictions, Given.restrictions,
-                          Given.num_restrictions, "restrictions"))
+  append_range(Restrictions, Read(Given.restrictions, Given.num_restrictions,
+                                  "restrictions"));
+  if (Error E = Read.takeError())
     return E;
   return Space::create(std::move(Params), Restrictions).moveInto(Setup.In);
 }
@@ -109,7 +101,6 @@ Error Preparation::readBench() {
   kjit_bench_options Bench;
   if (Error E = readSized(Bench, Given.bench, "kjit_bench_options"))
     return E;
-  Bench.struct_size = sizeof Bench;
   Bench.observer = nullptr;
   // Whoever asks for a precision wants the time for it too.
   if (Bench.max_seconds == 0 && Bench.precision == 0)
@@ -120,15 +111,22 @@ Error Preparation::readBench() {
   return readBenchOptions(&Bench).moveInto(What.Bench);
 }
 
+Error Preparation::readLaunch(const kjit_launch *Launch) {
+  if (Error E = readSized(What.Launch, Launch, "kjit_launch"))
+    return E;
+  if (Error E = validate(What.Launch))
+    return fail(KJIT_ERROR_ARGUMENT, "cannot tune the kernel: {0}",
+                toString(std::move(E)));
+  return Error::success();
+}
+
 Error Preparation::readTask(const kjit_launch *Launch) {
-  Error Problem = readSized(What.Launch, Launch, "kjit_launch");
-  What.Launch.struct_size = sizeof What.Launch;
-  keepFirst(Problem, readList(What.Expected, Given.expected, Given.num_expected,
-                              "expected"));
-  keepFirst(Problem, readList(What.Globals, Given.globals, Given.num_globals,
-                              "globals"));
-  keepFirst(Problem,
-            readList(What.Constants, Given.fixed, Given.num_fixed, "fixed"));
+  Error Problem = readLaunch(Launch);
+  ListReader Read;
+  What.Expected = Read(Given.expected, Given.num_expected, "expected");
+  What.Globals = Read(Given.globals, Given.num_globals, "globals");
+  What.Constants = Read(Given.fixed, Given.num_fixed, "fixed");
+  keepFirst(Problem, Read.takeError());
   keepFirst(Problem, readBench());
   if (Given.rtol > 0 || Given.flags & KJIT_TUNE_SETS_RTOL)
     What.RelativeTolerance = Given.rtol;
@@ -217,7 +215,7 @@ static std::string gpuOf(const Candidate &For) {
   DeviceKind Kind = For.Where.For.Kind;
   if (Kind == DeviceKind::CPU ||
       (Kind == DeviceKind::OpenCL &&
-       opencl::asOpenCL(*cantFail(For.Where.On->context()))->Facts.IsCPU))
+       isProcessor(*cantFail(For.Where.On->context()))))
     return "";
   // A launcher often shows each rank one GPU, which all then call number 0.
   size_t Index = cantFail(DeviceName::parse(For.Device)).Indices.back();

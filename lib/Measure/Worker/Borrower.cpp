@@ -45,7 +45,7 @@ Expected<Borrower::Plain> Borrower::open(const kjit_arg &Given) {
   if (Given.kind != KJIT_ARG_LOAN)
     return Plain{unwrapPointer(Given)};
 
-  Expected<const kjit_lease &> Lease = acquire(*loanOf(Given));
+  Expected<const kjit_lease &> Lease = acquire(loanOf(Given));
   if (!Lease)
     return Lease.takeError();
   Expected<Plain> Lent = open(Lease->memory);

@@ -275,7 +275,7 @@ Error TaskWriter::fill(int File, StringRef Header, size_t Start) const {
 
 static Error waitForEarlierWork(const kjit_launch &Launch) {
   for (kjit_event *Before : ArrayRef(Launch.wait_for, Launch.num_wait_for))
-    if (Error E = Before ? unwrap(Before)->wait() : Error::success())
+    if (Error E = unwrap(Before)->wait())
       return E;
   return Launch.queue ? unwrap(Launch.queue)->finish("the work before a tuning")
                       : Error::success();
