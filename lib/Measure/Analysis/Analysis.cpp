@@ -6,20 +6,12 @@
 #include "Measure/Analysis/CountingKernel.h"
 #include "Measure/Analysis/Loops.h"
 #include "Measure/Analysis/Roof.h"
-#include "Measure/Analysis/Traffic.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Threading.h"
 
 using namespace kjit;
 using namespace kjit::measure;
 using namespace llvm;
-
-std::optional<double> measure::bytesMoved(const ResidentCall &Subject) {
-  Traffic Bytes = trafficOf(Subject);
-  if (!Bytes.Unknown.empty())
-    return std::nullopt;
-  return Bytes.Read + Bytes.Written;
-}
 
 std::vector<std::string> measure::flagsOf(const kjit_kernel &Kernel) {
   const Recipe *Origin = Kernel.Owner->first().Origin.get();
@@ -153,12 +145,11 @@ static Error addResources(ResidentCall &Subject, Measurement &Row) {
 }
 
 Error measure::analyze(const kjit_kernel &Kernel, ResidentCall &Subject,
-                       Measurement &Row) {
+                       const Traffic &Bytes, Measurement &Row) {
   const Call &C = Subject.call();
   Findings &Known = Findings::of(*Kernel.Owner);
   std::lock_guard Lock(Known.Mutex);
 
-  Traffic Bytes = trafficOf(Subject);
   if (!Bytes.Unknown.empty())
     Row.Notes.push_back(formatv("its bytes are not known, as the extent of "
                                 "'{0}' is not; a contract can give it",

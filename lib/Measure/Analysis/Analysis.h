@@ -2,14 +2,10 @@
 #ifndef KJIT_LIB_MEASURE_ANALYSIS_ANALYSIS_H
 #define KJIT_LIB_MEASURE_ANALYSIS_ANALYSIS_H
 
-#include "Invoke/ResidentCall.h"
+#include "Measure/Analysis/Traffic.h"
 #include "Measure/Measurement.h"
 
 namespace kjit::measure {
-
-/// The bytes that one run reads and writes, as its arrays and their directions
-/// say. Nothing if the extent of one is not known.
-std::optional<double> bytesMoved(const ResidentCall &Subject);
 
 /// The flags that \p Kernel was compiled with, if that is known.
 std::vector<std::string> flagsOf(const kjit_kernel &Kernel);
@@ -18,7 +14,7 @@ std::vector<std::string> flagsOf(const kjit_kernel &Kernel);
 /// resources. What cannot be found becomes a note; only a fault of the device
 /// is an error. \p Subject has been restored, and may be run.
 llvm::Error analyze(const kjit_kernel &Kernel, ResidentCall &Subject,
-                    Measurement &Row);
+                    const Traffic &Bytes, Measurement &Row);
 
 } // namespace kjit::measure
 

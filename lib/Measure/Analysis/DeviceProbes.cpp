@@ -1,9 +1,9 @@
 //===- DeviceProbes.cpp - Kernels that run at a GPU's peaks ---------------===//
 
+#include "Backend/CPU/Processor.h"
 #include "Measure/Analysis/MemoryLevels.h"
 #include "Measure/Analysis/OwnCode.h"
 #include "Measure/Analysis/Probes.h"
-#include "llvm/TargetParser/Host.h"
 
 using namespace kjit;
 using namespace kjit::measure;
@@ -107,7 +107,7 @@ Prober::Prober(Queue &Q, const Peak &Wanted)
       Blocks(24 * std::max(Device.capacity().ComputeUnits, 1u)) {
   if (isProcessor(Device)) {
     Bytes = 64;
-    Chains = sys::getHostCPUFeatures().lookup("avx512f") ? 12 : 6;
+    Chains = Processor::host().Features.lookup("avx512f") ? 12 : 6;
     Steps = 2;
   }
   Lanes = Bytes / (Wanted.What == Peak::DoubleFlops ? 8 : 4);

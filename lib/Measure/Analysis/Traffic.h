@@ -8,6 +8,11 @@ namespace kjit::measure {
 
 /// The bytes of a call's arrays. One that several of them have counts once.
 struct Traffic {
+  /// What one run reads and writes. Nothing if an extent is not known.
+  std::optional<double> moved() const {
+    return Unknown.empty() ? std::optional(Read + Written) : std::nullopt;
+  }
+
   double Read = 0, Written = 0;
   /// Read, written or both: the working set.
   double Touched = 0;

@@ -82,9 +82,8 @@ Expected<Case> Case::read(const kjit_bench_case *Given) {
   if (!Own.What.sweep != !Own.What.at)
     return fail(KJIT_ERROR_USAGE,
                 "a case of the benchmark has only one of 'sweep' and 'at'");
-  if (Own.What.launch)
-    if (Error E = readSized(Own.Launch, Own.What.launch, "kjit_launch"))
-      return E;
+  if (Error E = readSized(Own.Launch, Own.What.launch, "kjit_launch"))
+    return E;
   return Own;
 }
 
@@ -116,7 +115,6 @@ Measurement Benchmark::describe(const Case &Of,
   Found.On = Machine::of(*Of.kernel().Owner->Session, *C.Device);
   Found.IsCold = Options.flags & KJIT_BENCH_COLD;
   Found.IsRestored = Options.flags & KJIT_BENCH_RESTORE;
-  Found.Bytes = bytesMoved(Subject);
   return Found;
 }
 
@@ -191,6 +189,8 @@ Error Benchmark::measureAll() {
 
   for (auto [Of, Own, Times] : zip_equal(Cases, Entries, *Samples)) {
     Measurement &Found = Results.emplace_back(describe(Of, Own.Subject));
+    Traffic Bytes = trafficOf(Own.Subject);
+    Found.Bytes = Bytes.moved();
     Found.Samples = std::move(Times);
     Found.Batch = Own.Clock->batch();
     if (Error E = addWarnings(Own, Found))
@@ -201,7 +201,7 @@ Error Benchmark::measureAll() {
       continue;
     if (Error E = announce(Options, 0))
       return E;
-    if (Error E = analyze(Of.kernel(), Own.Subject, Found))
+    if (Error E = analyze(Of.kernel(), Own.Subject, Bytes, Found))
       return E;
     if (Error E = Own.Clock->pause())
       return E;
@@ -283,7 +283,7 @@ kjit_status kjit_with_timer(const kjit_bench_case *Given,
     constexpr double BriefWarmUp = 0.02;
     if (Error E = (*Clock)->warmUp(BriefWarmUp).takeError())
       return E;
-    kjit_timer Handle{**Clock, bytesMoved(Subject).value_or(Unknown)};
+    kjit_timer Handle{**Clock, trafficOf(Subject).moved().value_or(Unknown)};
     Answer = Use(State, &Handle);
     return Error::success();
   });
