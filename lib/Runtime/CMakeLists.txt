@@ -2,6 +2,7 @@ kjit_add_library(kjitRuntime
   Activation.cpp
   Allocations.cpp
   Functions.cpp
+  Grid/CPUQuota.cpp
   Grid/GridBackend.cpp
   Grid/GridLauncher.cpp
   Grid/KernelStack.cpp

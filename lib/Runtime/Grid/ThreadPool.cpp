@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/Grid/ThreadPool.h"
+#include "Runtime/Grid/CPUQuota.h"
 #include "Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Threading.h"
@@ -27,10 +28,21 @@ using namespace llvm;
 
 static constexpr unsigned MaxThreads = 1024;
 
+/// More threads would spend a period's time early, and the whole process would
+/// then be stopped for the rest of it.
+static unsigned threadsWithinQuota() {
+  static std::atomic<unsigned> Known = 0;
+  if (!Known)
+    Known = std::min<uint64_t>(grid::readCPUQuota().value_or(MaxThreads),
+                               MaxThreads);
+  return Known;
+}
+
 Expected<unsigned> grid::countThreads() {
   StringRef Text = std::getenv("KJIT_NUM_THREADS");
   if (Text.empty())
-    return std::min(hardware_concurrency().compute_thread_count(), MaxThreads);
+    return std::min(hardware_concurrency().compute_thread_count(),
+                    threadsWithinQuota());
   unsigned Count = 0;
   if (to_integer(Text.trim(), Count, 10) && Count && Count <= MaxThreads)
     return Count;

@@ -8,7 +8,7 @@
 namespace kjit::runtime::grid {
 
 /// How many threads a launch may use: KJIT_NUM_THREADS, or else one for each
-/// processor of the caller's affinity mask.
+/// processor of the caller's affinity mask, as far as the CPU quota reaches.
 llvm::Expected<unsigned> countThreads();
 
 /// Calls \p Work with 0 on this thread, and meanwhile with each other number
