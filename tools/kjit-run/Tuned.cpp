@@ -16,11 +16,7 @@ namespace kjit::run {
 static std::vector<Assignment> findBest(Workspace &Space, const Options &Opts,
                                         ArrayRef<kjit_arg> Args) {
   const std::vector<Source> Sources = Space.sourcesOf(Opts);
-  if (isArtifact(Sources.front().text))
-    throw Failure(FailureKind::Usage,
-                  "'" + Sources.front().name +
-                      "' is an artifact, which is compiled already: --tuned "
-                      "needs the source");
+  refuseArtifacts(Sources, "--tuned");
   // The library would take a file that is not there for one that is empty.
   if (const auto EC = sys::fs::access(Opts.Tuned, sys::fs::AccessMode::Exist))
     throw Failure(FailureKind::File,

@@ -2,6 +2,7 @@
 
 #include "Search.h"
 
+#include "Build.h"
 #include "Interrupt.h"
 #include "Probe.h"
 #include "Progress.h"
@@ -42,12 +43,7 @@ static bool hasLoaded(const Variant &Tried) {
 
 Tuning search(Console &Out, Workspace &Space, const Options &Opts) {
   const std::vector<Source> Sources = Space.sourcesOf(Opts);
-  for (const Source &Each : Sources)
-    if (isArtifact(Each.text))
-      throw Failure(FailureKind::Usage,
-                    "'" + Each.name +
-                        "' is an artifact, which is compiled already: tuning "
-                        "needs the source");
+  refuseArtifacts(Sources, "tuning");
 
   auto Tune = [&](TuneOptions How, ArrayRef<kjit_arg> Args,
                   function_ref<bool(const Variant &)> IsEnough) {

@@ -63,19 +63,28 @@ static StringRef findCompileOption(const Options &Opts) {
   return Opts.What == Options::Action::Emit ? "--emit" : "";
 }
 
+void refuseArtifacts(ArrayRef<Source> Sources, StringRef User) {
+  for (const Source &Each : Sources)
+    if (isArtifact(Each.text))
+      throw Failure(FailureKind::Usage,
+                    "'" + Each.name +
+                        "' is an artifact, which is compiled already: " + User +
+                        " needs the source");
+}
+
 /// Whether \p Sources are one artifact. Throws if the rest does not suit it.
 static bool checkForArtifact(ArrayRef<Source> Sources, const Options &Opts) {
   const Source *Found =
       find_if(Sources, [](const Source &S) { return isArtifact(S.text); });
   if (Found == Sources.end())
     return false;
-  const std::string Start = "'" + Found->name + "' is an artifact, which is ";
   if (Sources.size() > 1)
     throw Failure(FailureKind::Usage,
-                  Start + "a whole module: give no other source with it");
+                  "'" + Found->name +
+                      "' is an artifact, which is a whole module: give no "
+                      "other source with it");
   if (const StringRef Option = findCompileOption(Opts); !Option.empty())
-    throw Failure(FailureKind::Usage, Twine(Start) + "compiled already: " +
-                                          Option + " needs the source");
+    refuseArtifacts(Sources, Option);
   return true;
 }
 

@@ -52,6 +52,10 @@ private:
   Cost Spent;
 };
 
+/// Throws a Failure if one of \p Sources is an artifact, since \p User needs
+/// its source.
+void refuseArtifacts(llvm::ArrayRef<Source> Sources, llvm::StringRef User);
+
 } // namespace kjit::run
 
 #endif // KJIT_TOOLS_COMMON_CALLS_BUILD_H

@@ -20,9 +20,8 @@ struct Machine {
 };
 } // namespace
 
-static Machine inspect([[maybe_unused]] const ucontext_t &Context) {
+static Machine inspect(const ucontext_t &Context) {
   Machine State;
-#if defined(__x86_64__)
   constexpr greg_t PageFault = 14, WriteBit = 2, FetchBit = 16;
   const greg_t *Registers = Context.uc_mcontext.gregs;
   State.StackPointer = Registers[REG_RSP];
@@ -31,9 +30,6 @@ static Machine inspect([[maybe_unused]] const ucontext_t &Context) {
   State.Kind = Registers[REG_ERR] & WriteBit ? Access::Write : Access::Read;
   if (Registers[REG_ERR] & FetchBit)
     State.Kind = Access::Execute;
-#elif defined(__aarch64__)
-  State.StackPointer = Context.uc_mcontext.sp;
-#endif
   return State;
 }
 

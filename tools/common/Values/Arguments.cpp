@@ -3,7 +3,7 @@
 
 #include "Paths.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <cstring>
 
@@ -25,11 +25,8 @@ void Arguments::refuse(StringRef Path, const BadValue &Bad) const {
 }
 
 std::optional<size_t> Arguments::positionOf(StringRef Path) const {
-  const StringRef Root = splitRoot(Path).first;
-  for (const auto [Index, Each] : enumerate(Values))
-    if (Each.Name == Root)
-      return Index;
-  return std::nullopt;
+  const auto Found = Positions.find(splitRoot(Path).first);
+  return Found == Positions.end() ? std::nullopt : std::optional(Found->second);
 }
 
 bool Arguments::isLocal(size_t Index) const {
@@ -83,6 +80,7 @@ std::vector<Arguments::Assignment>
 Arguments::nameWords(ArrayRef<std::string> Words) {
   const size_t NoParam = Values.size();
   std::vector<Assignment> Named;
+  StringSet<> Given;
   bool SawName = false;
   const std::vector<size_t> Open = openPositions(Words);
   for (const auto [Index, Word] : enumerate(Words)) {
@@ -94,7 +92,7 @@ Arguments::nameWords(ArrayRef<std::string> Words) {
     const bool MayBeText = !SawName && takesText(Position);
     const bool IsTextLikePath = MayBeText && Root == Position && !isName(Path);
     if (HasName && Root && !IsTextLikePath) {
-      if (any_of(Named, [&](const Assignment &A) { return A.Path == Path; }))
+      if (!Given.insert(Path).second)
         refuse(Path, BadValue("it is given twice"));
       Named.push_back({Path, Text});
       SawName = true;
@@ -115,17 +113,31 @@ Arguments::nameWords(ArrayRef<std::string> Words) {
       refuse(NoParam, "it takes " + counted(Values.size(), "argument") +
                           ", but got " + Twine(Words.size()));
     Named.push_back({Values[Position].Name, Word});
+    Given.insert(Named.back().Path);
   }
   return Named;
 }
 
-/// Whether a struct that is left out is to be put together from its members.
-bool Arguments::isMadeOfParts(size_t Index) const {
-  const std::string Prefix = Values[Index].Name + ".";
-  auto IsPart = [&](StringRef Path) { return Path.starts_with(Prefix); };
-  return any_of(Context.GivenApart, IsPart) ||
-         (!hasFlag(kernel().params()[Index], KJIT_PARAM_SHAPED) &&
-          any_of(namedParts(kernel()), IsPart));
+/// "m" for "m.v", but nothing for "m" or "m[1].v".
+static std::optional<StringRef> ownerOf(StringRef Path) {
+  const StringRef Root = splitRoot(Path).first;
+  if (!Path.substr(Root.size()).starts_with("."))
+    return std::nullopt;
+  return Root;
+}
+
+/// The structs that are put together from their members if they are left out.
+static StringSet<> findAssembled(const Kernel &Callee,
+                                 ArrayRef<std::string> Given) {
+  StringSet<> Names;
+  for (const StringRef Path : Given)
+    if (const auto Owner = ownerOf(Path))
+      Names.insert(*Owner);
+  for (const std::string &Path : namedParts(Callee))
+    if (const auto Owner = ownerOf(Path);
+        Owner && !hasFlag(findParam(Callee, Owner->str()), KJIT_PARAM_SHAPED))
+      Names.insert(*Owner);
+  return Names;
 }
 
 Arguments::Arguments(Module Owner, Kernel Callee, ArrayRef<std::string> Words,
@@ -136,26 +148,26 @@ Arguments::Arguments(Module Owner, Kernel Callee, ArrayRef<std::string> Words,
       refuse(Index, "kjit-run cannot make images or samplers; pass your own "
                     "through the C or C++ API");
     Values.push_back({nameOf(Each, Index), Array(Layout(Each.type()), {})});
+    Positions.try_emplace(Values.back().Name, Index);
   }
 
   std::vector<Assignment> Named = nameWords(Words);
   // A whole comes before its parts.
-  StringMap<size_t> Positions;
-  for (const Assignment &Each : Named)
-    Positions[Each.Path] = *positionOf(Each.Path);
   llvm::sort(Named, [&](const Assignment &A, const Assignment &B) {
-    return std::tie(Positions.at(A.Path), A.Path) <
-           std::tie(Positions.at(B.Path), B.Path);
+    return std::pair(positionOf(A.Path), StringRef(A.Path)) <
+           std::pair(positionOf(B.Path), StringRef(B.Path));
   });
   for (const Assignment &Each : Named)
     Context.GivenApart.push_back(Each.Path);
 
+  const StringSet<> Given(from_range, Context.GivenApart);
+  const StringSet<> Assembled = findAssembled(kernel(), Context.GivenApart);
   for (const auto [Index, Each] : enumerate(Values)) {
-    if (is_contained(Context.GivenApart, Each.Name))
+    if (Given.contains(Each.Name))
       continue;
     if (isLocal(Index))
       Each.Direct = kjit_arg_omitted();
-    else if (isMadeOfParts(Index))
+    else if (Assembled.contains(Each.Name))
       assign(Each.Name, "{}");
     else
       Context.Gaps.push_back({Each.Name});

@@ -4,6 +4,7 @@
 
 #include "Failure.h"
 #include "ValueReader.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace kjit::run {
 
@@ -53,7 +54,6 @@ private:
   std::vector<size_t> openPositions(llvm::ArrayRef<std::string> Words) const;
   std::vector<Assignment> nameWords(llvm::ArrayRef<std::string> Words);
   void setNewName(const std::string &Name, llvm::StringRef Text);
-  bool isMadeOfParts(size_t Index) const;
   void assign(const std::string &Path, llvm::StringRef Text,
               const std::optional<Shape> &Known = std::nullopt);
 
@@ -61,6 +61,8 @@ private:
   CallContext Context;
   uint64_t Seed;
   std::vector<Argument> Values;
+  /// Of the values, by name.
+  llvm::StringMap<size_t> Positions;
   std::map<std::string, int64_t> NewNames;
 };
 

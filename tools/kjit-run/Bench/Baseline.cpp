@@ -4,6 +4,7 @@
 
 #include "TextTable.h"
 #include "Words.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Path.h"
 
@@ -167,7 +168,7 @@ void Baseline::printJSON(raw_ostream &OS) const {
   JSONObject Top(OS);
   Top.text("file", Path);
   printNumber(Top.key("max_slowdown"), Limit);
-  Top.key("interleaved") << (isSide() ? "true" : "false");
+  Top.key("interleaved") << toStringRef(isSide());
   if (!Verdicts.empty())
     printChange(Top,
                 *max_element(Verdicts, [](const Verdict &A, const Verdict &B) {
