@@ -9,7 +9,7 @@ declare -A packages=(
   [python]="python3-venv python3-dev"
   [tests]="libgtest-dev libgmock-dev gcc g++ pkgconf pocl-opencl-icd
            ocl-icd-opencl-dev libviennacl-dev libpetsc-real-dev openmpi-bin
-           libbenchmark-dev gdb linux-perf"
+           libbenchmark-dev gdb linux-perf locales"
   [python-tests]="openmpi-bin libopenmpi-dev git"
   [petsc]="python3-venv python3-petsc4py-real python3-mpi4py"
   [benchmarks]="libbenchmark-dev libffi-dev gcc pocl-opencl-icd
