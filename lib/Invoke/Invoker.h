@@ -21,7 +21,8 @@ public:
   const Callee &callee() const { return *K; }
 
   /// Worth trying before call(), if there is no launch.
-  bool tryPlain(const kjit_arg *Args, size_t NumArgs, ResultSlot Value) const {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE bool
+  tryPlain(const kjit_arg *Args, size_t NumArgs, ResultSlot Value) const {
     return !Bound && Quick.tryPlain(Args, NumArgs, Value);
   }
 

@@ -65,6 +65,36 @@ QuickCall::QuickCall(const Callee &K)
                       uint8_t(O.Extents.size()),
                       !O.Strides.empty() || O.Offset || O.IsMinimum});
   }
+  if (Thunk && K.Fixed.empty() && NumOperands == NumParams && listExtents())
+    WholeArity = NumParams;
+}
+
+bool QuickCall::listExtents() {
+  uint64_t Named = 0;
+  for (const ArrayStep &Step : Arrays) {
+    if (Step.HasMore)
+      return false;
+    for (auto [Axis, T] : enumerate(Step.Of->Extents)) {
+      ExtentStep Next{Step.Param, Step.Rank, uint8_t(Axis), std::nullopt, 0};
+      if (T.isName()) {
+        Next.Name = T.name();
+        Named |= uint64_t(1) << T.name();
+      } else if (!T.isAny()) {
+        Evaluation Known = T.names().empty() ? T.evaluate({})
+                                             : Evaluation{Evaluation::Unknown};
+        if (!Known.isKnown() || Known.Value < 1)
+          return false;
+        Next.Constant = Known.Value;
+      }
+      Extents.push_back(Next);
+    }
+  }
+  return all_of(enumerate(K.Operands), [&](auto Entry) {
+    const Operand &O = Entry.value();
+    return !O.IsVariable ||
+           ((Named >> Entry.index() & 1) &&
+            is_contained({KJIT_TYPE_INT, KJIT_TYPE_UINT}, O.Ty->Kind));
+  });
 }
 
 /// Removes the lowest bit, and gives its index.
@@ -96,6 +126,97 @@ bool QuickCall::tryPlainWithFixed(const kjit_arg *Args, size_t NumArgs,
   }
   for (auto [A, B] : MustBeApart)
     if (overlap(*Given[A], *Given[B]))
+      return false;
+  return callOnHost(Slots, Result);
+}
+
+/// The elements of a C-contiguous array, or 0 for any other and for an empty
+/// one.
+LLVM_ATTRIBUTE_ALWAYS_INLINE static int64_t countContiguous(const kjit_arg &Arg,
+                                                            Span &Bytes) {
+  int64_t Count = Arg.rank ? 1 : Arg.count;
+  if (MulOverflow<int64_t>(Count, Arg.type.size, Bytes.End) || Count < 1)
+    return 0;
+  for (size_t Axis = Arg.rank; Axis--;) {
+    int64_t Extent = Arg.shape[Axis];
+    if (Extent < 1 ||
+        (Arg.strides && Arg.strides[Axis] != Bytes.End && Extent > 1) ||
+        MulOverflow(Bytes.End, Extent, Bytes.End))
+      return 0;
+    Count *= Extent;
+  }
+  return Count;
+}
+
+/// Whether the host array \p Arg has what \p Check wants, whatever its extents.
+LLVM_ATTRIBUTE_ALWAYS_INLINE static bool suits(const kjit_arg &Arg,
+                                               const QuickCheck &Check) {
+  return Check.takesElements(Arg.type) && Check.takesAddress(Arg.value.u64) &&
+         (!Arg.rank || (Arg.rank <= KJIT_MAX_RANK && Arg.shape));
+}
+
+/// Turns the \p Bytes of \p Arg into addresses.
+static bool locate(const kjit_arg &Arg, Span &Bytes) {
+  return !AddOverflow(Arg.value.i64, Bytes.End, Bytes.End) &&
+         !AddOverflow(Arg.value.i64, Bytes.Begin, Bytes.Begin) &&
+         Bytes.Begin >= 0;
+}
+
+/// The commonest conversion, since Python has no narrower number: a `double`
+/// that is within the range of a `float`.
+LLVM_ATTRIBUTE_ALWAYS_INLINE static bool narrow(const kjit_arg &Arg,
+                                                const Type &T, void *Out) {
+  if (Arg.kind != KJIT_ARG_VALUE ||
+      headOf(Arg.type) != headOf(kjit_dtype_of(KJIT_TYPE_FLOAT, 8)) ||
+      T.Kind != KJIT_TYPE_FLOAT || T.Size != sizeof(float) ||
+      std::abs(Arg.value.f64) > std::numeric_limits<float>::max())
+    return false;
+  new (Out) float(Arg.value.f64);
+  return true;
+}
+
+/// As countContiguous(), for a host array that suits \p Check.
+static size_t countWhole(const kjit_arg &Arg, const QuickCheck &Check) {
+  if (Arg.kind != KJIT_ARG_HOST_ARRAY || !suits(Arg, Check))
+    return 0;
+  Span Bytes;
+  int64_t Count = countContiguous(Arg, Bytes);
+  return locate(Arg, Bytes) ? Count : 0;
+}
+
+bool QuickCall::tryWhole(const kjit_arg *Args, ResultSlot Result) const {
+  void *Slots[MaxOperands];
+  size_t Counts[MaxOperands];
+  float Narrowed[MaxOperands];
+  for (size_t I = 0; I != NumParams; ++I) {
+    const kjit_arg &Arg = Args[I];
+    Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg.value));
+    Counts[I] = Arg.count;
+    if (Arg.name)
+      return false;
+    if (Checks[I].accepts(Arg)) [[likely]]
+      continue;
+    if (Values >> I & 1) {
+      if (!narrow(Arg, *K.Operands[I].Ty, Slots[I] = &Narrowed[I]))
+        return false;
+    } else if (!(Counts[I] = countWhole(Arg, Checks[I]))) {
+      return false;
+    }
+  }
+  for (const ExtentStep &Step : Extents) {
+    const kjit_arg &Arg = Args[Step.Param];
+    if (Arg.kind != KJIT_ARG_HOST_ARRAY ||
+        (Step.Rank != 1 && Step.Rank != Arg.rank))
+      return false;
+    int64_t Extent = Step.Rank == 1 ? Counts[Step.Param] : Arg.shape[Step.Axis];
+    // An unsigned one whose top bit is set is thus left to the steps.
+    if (Step.Name ? Extent != SignExtend64(Args[*Step.Name].value.u64,
+                                           8 * Args[*Step.Name].type.size)
+                  : Step.Constant && Extent != Step.Constant)
+      return false;
+  }
+  for (auto [A, B] : MustBeApart)
+    if (overlap(Args[A], Counts[A], Args[B], Counts[B]))
       return false;
   return callOnHost(Slots, Result);
 }
@@ -255,6 +376,8 @@ bool QuickCall::Frame::bindValue(size_t I) {
     Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg.value));
   } else {
     Slots[I] = Converted[I];
+    if (narrow(Arg, T, Slots[I]))
+      return true;
     if (T.Kind == KJIT_TYPE_POINTER || T.Size > sizeof(Converted[I]) ||
         T.Align > 16 || errorToBool(validate(Arg)) ||
         errorToBool(storeValue(T, Arg, Slots[I])))
@@ -264,23 +387,6 @@ bool QuickCall::Frame::bindValue(size_t I) {
     return true;
   Integers[I] = loadInt64(T.DType, Slots[I]);
   return Integers[I].has_value();
-}
-
-/// The elements of a C-contiguous array, or 0 for any other and for an empty
-/// one.
-static int64_t countContiguous(const kjit_arg &Arg, Span &Bytes) {
-  int64_t Count = Arg.rank ? 1 : Arg.count;
-  if (MulOverflow<int64_t>(Count, Arg.type.size, Bytes.End) || Count < 1)
-    return 0;
-  for (size_t Axis = Arg.rank; Axis--;) {
-    int64_t Extent = Arg.shape[Axis];
-    if (Extent < 1 ||
-        (Arg.strides && Arg.strides[Axis] != Bytes.End && Extent > 1) ||
-        MulOverflow(Bytes.End, Extent, Bytes.End))
-      return 0;
-    Count *= Extent;
-  }
-  return Count;
 }
 
 bool QuickCall::Frame::checkContiguous(const ArrayStep &Step,
@@ -361,17 +467,13 @@ bool QuickCall::Frame::bindArray(const ArrayStep &Step) {
     return !Step.Of->hasTerms() && Step.Check.accepts(*Arg);
   }
   Slots[I] = const_cast<void *>(static_cast<const void *>(&Arg->value));
-  if (!Step.Check.takesElements(Arg->type) ||
-      !Step.Check.takesAddress(Arg->value.u64) ||
-      (Arg->rank && (Arg->rank > KJIT_MAX_RANK || !Arg->shape)))
+  if (!suits(*Arg, Step.Check))
     return false;
 
   Span &Bytes = Spans[I] = {};
   return (Step.HasMore ? checkMore(Step, *Arg, Bytes)
                        : checkContiguous(Step, *Arg, Bytes)) &&
-         !AddOverflow(Arg->value.i64, Bytes.End, Bytes.End) &&
-         !AddOverflow(Arg->value.i64, Bytes.Begin, Bytes.Begin) &&
-         Bytes.Begin >= 0;
+         locate(*Arg, Bytes);
 }
 
 /// Every array must then be of this very device, and so has its queue.

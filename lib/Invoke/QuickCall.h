@@ -20,16 +20,18 @@ class QuickCall {
 public:
   explicit QuickCall(const Callee &K);
 
-  /// For a CPU kernel whose contract has no shapes, with arguments by position
-  /// that need no converting. Returns whether it made the call.
+  /// For a CPU kernel with arguments by position, from which nothing has to be
+  /// solved. Returns whether it made the call.
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool
   tryPlain(const kjit_arg *Args, size_t NumArgs, ResultSlot Result) const {
     if (NumArgs != PlainArity)
-      return IsPlainButFixed && tryPlainWithFixed(Args, NumArgs, Result);
+      return NumArgs == WholeArity
+                 ? tryWhole(Args, Result)
+                 : IsPlainButFixed && tryPlainWithFixed(Args, NumArgs, Result);
     void *Slots[MaxOperands];
     for (size_t I = 0; I != NumArgs; ++I) {
       if (Args[I].name || !Checks[I].accepts(Args[I]))
-        return false;
+        return NumArgs == WholeArity && tryWhole(Args, Result);
       Slots[I] = const_cast<void *>(static_cast<const void *>(&Args[I].value));
     }
     for (auto [A, B] : MustBeApart)
@@ -90,6 +92,14 @@ private:
     bool HasMore;
   };
 
+  /// What tryWhole() holds one extent of an array against.
+  struct ExtentStep {
+    uint8_t Param, Rank, Axis;
+    /// An integer parameter, or else a constant, which is 0 for any.
+    std::optional<uint8_t> Name;
+    int64_t Constant;
+  };
+
   /// Room for a return value that nobody wants.
   struct alignas(32) Dropped {
     char Bytes[32];
@@ -119,13 +129,21 @@ private:
   std::optional<llvm::Error> callOffloaded(Queue &Q, void **Slots,
                                            ResultSlot Result) const;
 
+  static bool overlap(const kjit_arg &A, size_t CountOfA, const kjit_arg &B,
+                      size_t CountOfB) {
+    return A.value.u64 < B.value.u64 + CountOfB * B.type.size &&
+           B.value.u64 < A.value.u64 + CountOfA * A.type.size;
+  }
   static bool overlap(const kjit_arg &A, const kjit_arg &B) {
-    return A.value.u64 < B.value.u64 + B.count * B.type.size &&
-           B.value.u64 < A.value.u64 + A.count * A.type.size;
+    return overlap(A, A.count, B, B.count);
   }
 
   bool tryPlainWithFixed(const kjit_arg *Args, size_t NumArgs,
                          ResultSlot Result) const;
+  /// Gives whether the Extents are all that the contract asks of a call.
+  bool listExtents();
+  /// For a call that gives every parameter.
+  bool tryWhole(const kjit_arg *Args, ResultSlot Result) const;
   bool takes(const kjit_launch &How) const;
   /// Whether it suits a GPU kernel, which returns nothing.
   bool takesNothing(ResultSlot Result) const {
@@ -134,15 +152,18 @@ private:
 
   const Callee &K;
   const QuickCheck *Checks;
-  /// SIZE_MAX if tryPlain() never applies.
+  /// SIZE_MAX unless the contract has no shapes.
   size_t PlainArity = SIZE_MAX;
-  /// It would apply, if no parameter were fixed.
+  /// SIZE_MAX if tryWhole() never applies.
+  size_t WholeArity = SIZE_MAX;
+  /// It would have a PlainArity, if no parameter were fixed.
   bool IsPlainButFixed = false;
   bool TakesShapes = false;
   bool IsOnHost;
   size_t NumParams, NumOperands;
   std::vector<const char *> Names;
   std::vector<ArrayStep> Arrays;
+  std::vector<ExtentStep> Extents;
   /// A bit for each of the other parameters.
   uint64_t Values = 0;
   /// And for each of those that is fixed.

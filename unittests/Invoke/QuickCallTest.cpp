@@ -4,6 +4,8 @@
 #include "Invoke/Invoker.h"
 #include "Signature/ContractText.h"
 
+#include <bit>
+#include <cmath>
 #include <random>
 
 using namespace kjit;
@@ -45,10 +47,14 @@ public:
     return Text;
   }
 
-  std::vector<kjit_arg> arguments() {
+  /// A whole call gives every argument, by position.
+  std::vector<kjit_arg> arguments(bool IsWhole) {
     N = pick({0, 1, 2, 2, 3, 3, 4});
     M = pick({0, 1, 2, 2, 2, 3, 3});
-    std::vector<kjit_arg> Args = {integer(N), integer(M), array(0), array(1)};
+    std::vector<kjit_arg> Args = {integer(N, IsWhole), integer(M, IsWhole),
+                                  array(0), array(1)};
+    if (IsWhole)
+      return Args;
     static constexpr const char *Names[] = {"n", "m", "a", "b"};
     size_t FirstNamed = Random() % 5;
     for (size_t I = FirstNamed; I != 4; ++I)
@@ -67,9 +73,16 @@ private:
     return Choices[Random() % Count];
   }
 
-  kjit_arg integer(int64_t Value) {
-    if (oneIn(2))
+  kjit_arg integer(int64_t Value, bool IsNeeded) {
+    if (!IsNeeded && oneIn(2))
       return kjit_arg_omitted();
+    // In a narrower type, with other bytes above it.
+    if (oneIn(8)) {
+      kjit_arg Arg = kjit_arg_int(oneIn(8) ? -Value : Value + (7L << 32));
+      Arg.type = oneIn(2) ? kjit_dtype_of(KJIT_TYPE_INT, 4)
+                          : kjit_dtype_of(KJIT_TYPE_UINT, 1);
+      return Arg;
+    }
     if (oneIn(20))
       return oneIn(2) ? kjit_arg_double(Value)
                       : kjit_arg_int(pick({-1, 256, 5}));
@@ -120,7 +133,7 @@ TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
   std::optional<Received> Seen;
   const EntryPoint Entry{&Seen, record, nullptr};
   const kjit_launch How{};
-  unsigned NumQuick = 0, NumBound = 0, NumFixed = 0;
+  unsigned NumQuick = 0, NumBound = 0, NumFixed = 0, NumWhole = 0;
   for (unsigned Seed = 0; Seed != 400; ++Seed) {
     RandomCall Make(Seed);
     Signature Sig = Plain;
@@ -137,8 +150,8 @@ TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
         llvm::makeIntrusiveRefCnt<Callee>(Sig, Entry, &DeviceContext::host()));
     const QuickCall Quick(Free.callee());
 
-    for (int Round = 0; Round != 300; ++Round) {
-      std::vector<kjit_arg> Args = Make.arguments();
+    for (int Round = 0; Round != 500; ++Round) {
+      std::vector<kjit_arg> Args = Make.arguments(/*IsWhole=*/Round >= 300);
       Seen.reset();
       if (std::optional<llvm::Error> Made =
               Quick.tryShaped(Args, {}, How, {})) {
@@ -146,8 +159,10 @@ TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
         ++NumQuick;
       }
       std::optional<Received> Shaped = std::exchange(Seen, std::nullopt);
-      if (Quick.tryPlain(Args.data(), Args.size(), {}))
+      if (Quick.tryPlain(Args.data(), Args.size(), {})) {
         NumFixed += !Free.callee().Fixed.empty();
+        NumWhole += Free.callee().Operands[2].HasShape;
+      }
       std::optional<Received> Flat = std::exchange(Seen, std::nullopt);
       std::string Refusal = llvm::toString(Free.callInSteps(Args, How, {}));
       ASSERT_TRUE(!Shaped || Shaped == Seen) << Round << ": " << Refusal;
@@ -170,6 +185,35 @@ TEST(QuickCallTest, MakesOnlyCallsThatTheStepsMakeAlike) {
   EXPECT_GT(NumQuick, 1000u);
   EXPECT_GT(NumBound, 1000u);
   EXPECT_GT(NumFixed, 0u);
+  EXPECT_GT(NumWhole, 50u);
+}
+
+TEST(QuickCallTest, NarrowsADoubleAsTheStepsDo) {
+  TypeFactory Types;
+  Signature Sig;
+  Sig.Params.push_back({"a", &Types.number(KJIT_TYPE_FLOAT, 4), {}, {}});
+  Sig.Result = &Types.create();
+  Types.seal();
+  std::optional<uint32_t> Seen;
+  const EntryPoint Entry{&Seen,
+                         [](void *Out, void **Args, void *) {
+                           *static_cast<std::optional<uint32_t> *>(Out) =
+                               std::bit_cast<uint32_t>(
+                                   *static_cast<float *>(Args[0]));
+                         },
+                         nullptr};
+  const Invoker Steps(
+      llvm::makeIntrusiveRefCnt<Callee>(Sig, Entry, &DeviceContext::host()));
+  const double Largest = std::numeric_limits<float>::max();
+  for (const double Value :
+       {0.1, -0.0, 1e-42, 1e-300, -Largest, 2 * Largest, -1e300, double(NAN)}) {
+    const kjit_arg Arg = kjit_arg_double(Value);
+    Seen.reset();
+    EXPECT_NE(Steps.tryPlain(&Arg, 1, {}), std::abs(Value) > Largest) << Value;
+    const std::optional<uint32_t> Quick = std::exchange(Seen, std::nullopt);
+    llvm::consumeError(Steps.callInSteps(Arg, {}, {}));
+    EXPECT_EQ(Quick, Seen) << Value;
+  }
 }
 
 TEST(QuickCallTest, TakesArraysOfTheKernelsOwnStruct) {
