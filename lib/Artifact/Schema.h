@@ -137,7 +137,7 @@ auto fieldsOf(Is<Signature> auto &R) {
   auto &[Name, Text, Position, Result, Params, IsVariadic, HasDefaultConvention,
          IsSolitary, Symbol, ThunkSymbol, Terms] = R;
   return std::tie(Name, Text, Position, Result, Params, IsVariadic,
-                  HasDefaultConvention, Symbol, ThunkSymbol, Terms);
+                  HasDefaultConvention, Symbol, ThunkSymbol, Terms, IsSolitary);
 }
 
 auto fieldsOf(Is<Variable> auto &R) {

@@ -14,10 +14,13 @@
 #include "Transforms/Exports.h"
 #include "Transforms/Grid/Lowering.h"
 #include "Transforms/HostLinkage.h"
+#include "Transforms/LongBlocks.h"
 #include "Transforms/Offload/Split.h"
 #include "Transforms/Optimizer.h"
 #include "Transforms/Recursion.h"
+#include "Transforms/Solitary.h"
 #include "Transforms/State.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 
@@ -78,15 +81,18 @@ Error Compiler::mapToDevice(const CompileJob &Job, Translation &T,
   return Error::success();
 }
 
+/// Whether it is to be loaded, and not to be read.
+static bool isCode(kjit_output Output) {
+  return Output == KJIT_OUTPUT_CALLABLE || Output == KJIT_OUTPUT_ARTIFACT;
+}
+
 /// The device builds from text, so the IR is only to be read.
 static Error finishOpenCL(kjit_output Output, Translation &T,
                           Artifact &Result) {
   Result.Program = std::move(T.Program);
   // PoCL crashes in the launch of a kernel that recurses, unless its optimiser
   // has made a loop of that. So ours is asked.
-  bool MayRecurse =
-      (Output == KJIT_OUTPUT_CALLABLE || Output == KJIT_OUTPUT_ARTIFACT) &&
-      findRecursion(*T.IR);
+  bool MayRecurse = isCode(Output) && findRecursion(*T.IR);
   if (Output != KJIT_OUTPUT_IR && !MayRecurse)
     return Error::success();
   keepOnlyInterface(*T.IR, T.Interface, /*Named=*/{});
@@ -154,6 +160,18 @@ Error Compiler::runPipeline(const CompileJob &Job, Ledger &Notes,
   return Error::success();
 }
 
+/// NVPTX renames a private symbol that PTX cannot spell, but gives up on
+/// another without saying which.
+static Error checkNamesForPTX(const Module &M) {
+  for (const GlobalValue &Value : M.global_values())
+    if (!Value.hasLocalLinkage() && !Value.isDeclaration() &&
+        !isASCII(Value.getName()))
+      return fail(KJIT_ERROR_COMPILE,
+                  "on a GPU, the name '{0}' can have only ASCII characters",
+                  demangle(Value.getName()));
+  return Error::success();
+}
+
 Expected<std::string> Compiler::lower(Module &M,
                                       const CodeGenSettings &Settings,
                                       kjit_output Output, Stopwatch &Time,
@@ -166,10 +184,12 @@ Expected<std::string> Compiler::lower(Module &M,
   if (Error E = Before(Machine))
     return E;
   optimize(M, &Machine, Settings);
-  bool IsCode =
-      Output == KJIT_OUTPUT_CALLABLE || Output == KJIT_OUTPUT_ARTIFACT;
-  if (IsCode)
+  if (isCode(Output))
     if (Error E = After(Machine))
+      return E;
+
+  if (Output != KJIT_OUTPUT_IR && M.getTargetTriple().isNVPTX())
+    if (Error E = checkNamesForPTX(M))
       return E;
 
   Time.enter(Phase::CodeGen);
@@ -177,7 +197,7 @@ Expected<std::string> Compiler::lower(Module &M,
   if (Output == KJIT_OUTPUT_IR)
     raw_string_ostream(Image) << M;
   else
-    Image = (*Generator)->emit(M, /*AsText=*/!IsCode);
+    Image = (*Generator)->emit(M, /*AsText=*/!isCode(Output));
   if (Error E = checkDiagnostics(M.getContext()))
     return E;
   Generators.giveBack(std::move(*Generator));
@@ -188,6 +208,7 @@ Error Compiler::prepareForOptimizer(Module &M, PrivateVariables &Statics,
                                     TargetMachine &Machine, Artifact &Result,
                                     ModuleVisit WithLoops) {
   Statics.pinScalars();
+  for_each(M, bypassEmptyBlocks);
   if (Result.Grid) {
     grid::makeGridKernels(M, Result.Interface);
     if (Error E = checkDiagnostics(M.getContext()))
@@ -217,6 +238,9 @@ Error Compiler::generate(Module &M, PrivateVariables &Statics,
       letHostWriteConstants(M);
     Statics.exportSurvivors();
     Result.IsStateless = isStateless(M);
+    if (Result.Kind == DeviceKind::CPU && !Result.Grid &&
+        Result.CheckTexts.empty())
+      findSolitary(M, Result.Interface.Kernels);
     Result.NeededFeatures = neededFeatures(Machine, M);
     return Error::success();
   };

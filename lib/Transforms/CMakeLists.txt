@@ -57,6 +57,7 @@ kjit_add_library(kjitTransforms
   Grid/Turns.cpp
   HostLinkage.cpp
   IdlePasses.cpp
+  LastVector.cpp
   Libdevice.cpp
   LongBlocks.cpp
   LoopTuning.cpp
@@ -97,14 +98,21 @@ kjit_add_library(kjitTransforms
   Offload/Twins.cpp
   Optimizer.cpp
   OuterLoops/Accesses.cpp
+  OuterLoops/Jamming.cpp
+  OuterLoops/LoopCopy.cpp
   OuterLoops/OuterLoops.cpp
   OuterLoops/Plan.cpp
   OuterLoops/Widening.cpp
   ParallelRegions.cpp
+  PTX/Addresses.cpp
+  PTX/Instructions.cpp
+  PTX/Loads.cpp
+  PTX/Loops.cpp
   Reach.cpp
   Recursion.cpp
   RepeatLoop.cpp
   RuntimeCalls.cpp
+  Solitary.cpp
   SourceLines.cpp
   Specializer.cpp
   State.cpp

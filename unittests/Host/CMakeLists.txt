@@ -3,6 +3,7 @@ kjit_add_test(HostTests
   ExceptionTest.cpp
   FileTest.cpp
   LimitTest.cpp
+  SolitaryTest.cpp
   StressTest.cpp
   ../Conformance/Dialect.cpp
   ../Conformance/Harness.cpp
