@@ -32,6 +32,7 @@ nanobind_add_module(kjit-python NB_DOMAIN kjit NOMINSIZE NB_SUPPRESS_WARNINGS
   src/Devices.cpp
   src/Errors.cpp
   src/Frame.cpp
+  src/GIL.cpp
   src/Globals.cpp
   src/HostArrays.cpp
   src/Invocation.cpp
@@ -43,6 +44,7 @@ nanobind_add_module(kjit-python NB_DOMAIN kjit NOMINSIZE NB_SUPPRESS_WARNINGS
   src/NumPy.cpp
   src/OpenCL.cpp
   src/Parameters.cpp
+  src/PlainCall.cpp
   src/Result.cpp
   src/Scalars.cpp
   src/Session.cpp

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import threading
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -90,6 +91,22 @@ def _build_extension() -> ModuleType:
         return importlib.util.module_from_spec(spec)
 
 
+def _beside_a_thread(sampler: Sampler) -> Sampler:
+    """Sample while another thread exists, for whose sake kjit releases the GIL."""
+
+    def sample() -> float:
+        done = threading.Event()
+        idler = threading.Thread(target=done.wait)
+        idler.start()
+        try:
+            return sampler()
+        finally:
+            done.set()
+            idler.join()
+
+    return sample
+
+
 def _call_beside_extension(source: str, function: str) -> Contest:
     ours, theirs = kjit.compile(source).add, getattr(_build_extension(), function)
     x, y, expected = np.arange(4.0), np.ones(4), np.ones(4)
@@ -97,7 +114,10 @@ def _call_beside_extension(source: str, function: str) -> Contest:
     theirs(4, x, expected)
     agree(y, expected)
     sample = partial(batched, "add(4, x, y)", x=x, y=y)
-    return Contest(kjit=sample(add=ours), peer=sample(add=theirs))
+    kjit_side, peer = sample(add=ours), sample(add=theirs)
+    if function == "releasing":
+        kjit_side, peer = _beside_a_thread(kjit_side), _beside_a_thread(peer)
+    return Contest(kjit=kjit_side, peer=peer)
 
 
 def _launch(*, geometry_each_time: bool) -> Contest:
@@ -144,10 +164,10 @@ def add_rows(suite: Suite) -> None:
     row.add_case("pointers", partial(_call, _ADD_POINTERS))
     row.add_case("shapes", partial(_call, _ADD_SHAPES))
 
-    for how in ("holding", "releasing"):
+    for how, where in ("holding", ""), ("releasing", ", beside an idle thread"):
         row = suite.add_row(
             f"extension-{how}",
-            title="The same call",
+            title=f"The same call{where}",
             peer=f"a hand-written C extension, unchecked and {how} the GIL",
             target=Target.each(0.5),
             rounds=501,

@@ -32,6 +32,7 @@ from ._core import (
     Kernel,
     Loan,
     Module,
+    Omitted,
     Param,
     Plan,
     Pointer,
@@ -40,6 +41,7 @@ from ._core import (
     Session,
     Timer,
     Timing,
+    Token,
     Type,
     array,
     asarray,
@@ -55,6 +57,8 @@ from ._errors import (
     Error,
     LinkError,
     SlowdownError,
+    UnknownAttributeError,
+    UnknownNameError,
     UsageError,
 )
 
@@ -64,6 +68,7 @@ __all__ = [
     "Allocation",
     "ArgumentError",
     "Array",
+    "BenchOptions",
     "CacheInfo",
     "Comparison",
     "CompileError",
@@ -74,27 +79,34 @@ __all__ = [
     "Error",
     "Event",
     "Field",
+    "Function",
     "Global",
     "Job",
     "Kernel",
+    "Library",
     "LinkError",
     "Loan",
     "Loop",
     "Measurement",
     "Module",
+    "Omitted",
     "Param",
     "Plan",
     "Pointer",
     "Progress",
     "Queue",
+    "Record",
     "Report",
     "Result",
     "Session",
     "SlowdownError",
     "Timer",
     "Timing",
+    "Token",
     "Tuning",
     "Type",
+    "UnknownAttributeError",
+    "UnknownNameError",
     "UsageError",
     "Variant",
     "array",
@@ -131,17 +143,21 @@ if TYPE_CHECKING:
     from . import loopy as loopy
     from . import opencl as opencl
     from . import pystencils as pystencils
-    from ._bench import benchmark, sweep, with_timer
+    from ._bench import BenchOptions, benchmark, sweep, with_timer
+    from ._cfunction import Function
     from ._diagnostic import Diagnostic
-    from ._pyop2 import load
+    from ._pyop2 import Library, load
+    from ._records import Record
     from ._report import Comparison, Loop, Measurement, Report
     from ._tune import best_params, find_tuning, tune
     from ._tuning import Progress, Tuning, Variant
 else:
     _ON_FIRST_USE = {
-        "._bench": ("benchmark", "sweep", "with_timer"),
+        "._bench": ("BenchOptions", "benchmark", "sweep", "with_timer"),
+        "._cfunction": ("Function",),
         "._diagnostic": ("Diagnostic",),
-        "._pyop2": ("load",),
+        "._pyop2": ("Library", "load"),
+        "._records": ("Record",),
         "._report": ("Comparison", "Loop", "Measurement", "Report"),
         "._tune": ("best_params", "find_tuning", "tune"),
         "._tuning": ("Progress", "Tuning", "Variant"),

@@ -7,8 +7,7 @@ import numbers
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar
 
-from . import _core
-from ._compile import _list, _wrong
+from . import _core, _given
 from ._errors import UsageError
 from ._report import Measurement, Report
 
@@ -41,7 +40,7 @@ def positive(what: str, given: object) -> float:
     if given is None:
         return 0
     if not isinstance(given, numbers.Real):
-        raise _wrong(what, "a number", given)
+        raise _given.wrong(what, "a number", given)
     if not 0 < float(given) < math.inf:
         raise UsageError(f"{what} is a finite number above 0, but got {given}")
     return float(given)
@@ -52,7 +51,7 @@ def whole(what: str, given: object, least: int = 1) -> int:
     if given is None:
         return 0
     if not isinstance(given, numbers.Integral):
-        raise _wrong(what, "an integer", given)
+        raise _given.wrong(what, "an integer", given)
     if not least <= int(given) < 2**64:
         raise UsageError(f"{what} is from {least} to 2**64 - 1, but got {given}")
     return int(given)
@@ -60,9 +59,7 @@ def whole(what: str, given: object, least: int = 1) -> int:
 
 def read_options(given: Mapping[str, object]) -> dict[str, float]:
     """Give the fields of a kjit_bench_options."""
-    if unknown := given.keys() - BenchOptions.__optional_keys__:
-        known = ", ".join(BenchOptions.__annotations__)
-        raise UsageError(f"there is no option '{min(unknown)}'; the others are {known}")
+    _given.check_known(given, BenchOptions.__optional_keys__)
     return {"flags": sum(bit for name, bit in _FLAGS.items() if given.get(name))} | {
         name: whole(name, value) if name.endswith("samples") else positive(name, value)
         for name, value in given.items()
@@ -72,7 +69,7 @@ def read_options(given: Mapping[str, object]) -> dict[str, float]:
 
 def _subject(kernel: object) -> _core.Subject:
     if not isinstance(kernel, _core.Kernel):
-        raise _wrong("a case", "a kjit.Kernel with its arguments bound", kernel)
+        raise _given.wrong("a case", "a kjit.Kernel with its arguments bound", kernel)
     return _core.Subject(kernel, (), {})
 
 
@@ -85,7 +82,7 @@ def _time(
     elif isinstance(cases, _core.Kernel):
         labelled = [("", cases)]
     else:
-        labelled = [("", kernel) for kernel in _list("cases", cases)]
+        labelled = [("", kernel) for kernel in _given.listed("cases", cases)]
     subjects = [(_subject(k), str(label), name, at) for label, k in labelled]
     return Report(_core.benchmark(subjects, read_options(options)))
 

@@ -219,7 +219,7 @@ def _check_argtypes(kernel: Kernel, declared: tuple[Any, ...]) -> None:
 
 def _fits(ctype: Any, real: Type) -> bool:
     """Do as `matches` does, for the types that only a declaration can have."""
-    # A kernel runs without the GIL, so it has no use for an object.
+    # A kernel may run without the GIL, so it has no use for an object.
     if ctype is ctypes.py_object:
         return False
     pointee = real.element if real.kind == "pointer" else None

@@ -5,10 +5,10 @@ from __future__ import annotations
 import atexit
 import contextlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
-from . import _core, _mpi
+from . import _core, _given, _mpi
 from ._adapters import address_of
 from ._errors import Error, UsageError
 
@@ -43,65 +43,23 @@ class _Keywords(TypedDict, total=False):
     check: bool
 
 
-def _wrong(what: str, wanted: str, given: object) -> UsageError:
-    return UsageError(f"{what} is {wanted}, but got a '{type(given).__name__}'")
-
-
-def _string(what: str, given: object) -> str:
-    if given is not None and not isinstance(given, str):
-        raise _wrong(what, "a string", given)
-    return given or ""
-
-
-def _bytes(what: str, given: object) -> bytes:
-    if isinstance(given, os.PathLike):
-        return os.fsencode(given)
-    if isinstance(given, str):
-        return given.encode(errors="surrogateescape")
-    if isinstance(given, bytes | bytearray | memoryview):
-        return bytes(given)
-    raise _wrong(what, "a string", given)
-
-
-def _list(what: str, given: object) -> list[object]:
-    if given is not None and not isinstance(given, Iterable):
-        raise _wrong(what, "a list", given)
-    return [] if given is None else list(given)
-
-
-def _items(what: str, given: object) -> list[tuple[object, object]]:
-    if given is not None and not isinstance(given, Mapping):
-        raise _wrong(what, "a mapping", given)
-    return [] if given is None else list(given.items())
-
-
-def _names(what: str, given: _Names) -> list[str]:
-    names = [given] if isinstance(given, str) else _list(what, given)
-    return [_string(f"each of {what}", name) for name in names]
-
-
 def _flags(given: _Flags) -> list[bytes]:
     if isinstance(given, str):
-        import shlex
-
-        try:
-            given = shlex.split(given)
-        except ValueError as error:
-            raise UsageError(f"cannot split the flags: {error}") from None
-    return [_bytes("a flag", flag) for flag in _list("flags", given)]
+        given = _given.split_flags(given)
+    return [_given.encoded("a flag", flag) for flag in _given.listed("flags", given)]
 
 
 def _texts(what: str, given: object) -> list[tuple[bytes, bytes]]:
     return [
-        (_bytes("a file's name", name), _text(text))
-        for name, text in _items(what, given)
+        (_given.encoded("a file's name", name), _text(text))
+        for name, text in _given.items(what, given)
     ]
 
 
 def _text(given: object) -> bytes:
     """Give a file's text, which a path stands for."""
     if not isinstance(given, os.PathLike):
-        return _bytes("a source", given)
+        return _given.encoded("a source", given)
     try:
         with open(given, "rb") as file:
             return file.read()
@@ -120,14 +78,14 @@ def _sources(given: _Source, name: str | None) -> list[tuple[bytes, bytes]]:
 
 def _named_texts(given: object, name: str | None) -> list[tuple[bytes, bytes]]:
     if isinstance(given, str | bytes | bytearray | memoryview):
-        return [(_bytes("name", name or ""), _text(given))]
+        return [(_given.encoded("name", name or ""), _text(given))]
     if isinstance(given, os.PathLike):
-        return [(_bytes("name", name or given), _text(given))]
+        return [(_given.encoded("name", name or given), _text(given))]
     if isinstance(given, Mapping):
         return _texts("the source", given)
     if isinstance(given, Sequence) and all(isinstance(p, os.PathLike) for p in given):
         return [(os.fsencode(path), _text(path)) for path in given]
-    raise _wrong(
+    raise _given.wrong(
         "a source", "text, a Path, a list of Paths, or a mapping of texts", given
     )
 
@@ -136,16 +94,18 @@ def _contracts(given: _Contract) -> list[tuple[str, str]]:
     if isinstance(given, str):
         return [("", given)]
     return [
-        (_string("a kernel's name", kernel), _string("a contract", text))
-        for kernel, text in _items("contract", given)
+        (_given.string("a kernel's name", kernel), _given.string("a contract", text))
+        for kernel, text in _given.items("contract", given)
     ]
 
 
 def _modules(given: object) -> list[_core.Module]:
     modules = []
-    for module in [given] if type(given) is _core.Module else _list("imports", given):
+    for module in (
+        [given] if type(given) is _core.Module else _given.listed("imports", given)
+    ):
         if not isinstance(module, _core.Module):
-            raise _wrong("an import", "a kjit.Module", module)
+            raise _given.wrong("an import", "a kjit.Module", module)
         modules.append(module)
     return modules
 
@@ -157,23 +117,21 @@ def _options(
     contract: _Contract = None,
     **rest: Unpack[_Keywords],
 ) -> _core.Options:
-    if unknown := rest.keys() - _Keywords.__optional_keys__:
-        known = ", ".join(sorted(_Keywords.__optional_keys__))
-        raise UsageError(f"there is no option '{min(unknown)}'; the others are {known}")
+    _given.check_known(rest, _Keywords.__optional_keys__)
     is_named = device is None or isinstance(device, str)
     return _core.Options(
-        device=_string("device", device) if is_named else _core.as_device(device),
-        lang=_string("lang", lang),
-        arch=_string("arch", rest.get("arch")),
-        output=_string("output", rest.get("output", "callable")),
+        device=_given.string("device", device) if is_named else _core.as_device(device),
+        lang=_given.string("lang", lang),
+        arch=_given.string("arch", rest.get("arch")),
+        output=_given.string("output", rest.get("output", "callable")),
         flags=_flags(flags),
         headers=_texts("headers", rest.get("headers")),
-        kernels=_names("kernels", rest.get("kernels")),
-        globals=_names("globals", rest.get("globals")),
-        constants=_names("constants", rest.get("constants")),
+        kernels=_given.names("kernels", rest.get("kernels")),
+        globals=_given.names("globals", rest.get("globals")),
+        constants=_given.names("constants", rest.get("constants")),
         symbols=[
-            (_string("a symbol's name", name), address_of(str(name), value))
-            for name, value in _items("symbols", rest.get("symbols"))
+            (_given.string("a symbol's name", name), address_of(str(name), value))
+            for name, value in _given.items("symbols", rest.get("symbols"))
         ],
         imports=_modules(rest.get("imports")),
         contracts=_contracts(contract),
@@ -186,8 +144,33 @@ def _options(
 
 def _session(given: object) -> _core.Session:
     if given is not None and not isinstance(given, _core.Session):
-        raise _wrong("session", "a kjit.Session", given)
+        raise _given.wrong("session", "a kjit.Session", given)
     return given or _core.default_session()
+
+
+def reusable(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Copy options that are to be read more than once, as iterators cannot be."""
+    return {
+        name: list(value) if isinstance(value, Iterator) else value
+        for name, value in options.items()
+    }
+
+
+def _request(
+    source: _Source,
+    name: str | None,
+    session: _core.Session,
+    tuned: object,
+    /,
+    **options: Any,
+) -> tuple[list[tuple[bytes, bytes]], _core.Options]:
+    if tuned is not None:
+        from ._tune import best_flags
+
+        options = reusable(options)
+        best = best_flags(tuned, source, name=name, session=session, **options)
+        options["flags"] = [*_flags(options["flags"]), *best]
+    return _sources(source, name), _options(**options)
 
 
 def compile(
@@ -219,23 +202,12 @@ def compile(
     """
     ranks = _mpi.resolve(comm)
     with _mpi.Preparation(ranks):
-        if tuned is not None:
-            from ._tune import best_flags
-
-            flags = _flags(flags)
-            place = {"device": device, "lang": lang, "name": name, "session": session}
-            best = best_flags(
-                tuned, source, flags=flags, contract=contract, **place, **options
-            )
-            flags = [*flags, *best]
-        request = (
-            _session(session),
-            _sources(source, name),
-            _options(device, lang, flags, contract, **options),
-        )
+        session = _session(session)
+        how = {"device": device, "lang": lang, "flags": flags, "contract": contract}
+        request = _request(source, name, session, tuned, **how, **options)
     if ranks is None:
-        return _core.compile(*request)
-    return _core.compile_collective(*request, ranks)
+        return _core.compile(session, *request)
+    return _core.compile_collective(session, *request, ranks)
 
 
 # A driver that is torn down under a compile takes the process with it.
@@ -258,14 +230,14 @@ def compile_async(
     *,
     name: str | None = None,
     session: _core.Session | None = None,
+    tuned: str | _Path | Tuning | None = None,
     **options: Unpack[_Keywords],
 ) -> _core.Job:
-    """Start `compile` in the background."""
-    job = _core.compile_async(
-        _session(session),
-        _sources(source, name),
-        _options(device, lang, flags, contract, **options),
-    )
+    """Start `compile` in the background. A results file is read at once."""
+    session = _session(session)
+    how = {"device": device, "lang": lang, "flags": flags, "contract": contract}
+    request = _request(source, name, session, tuned, **how, **options)
+    job = _core.compile_async(session, *request)
     _unfinished.difference_update([old for old in list(_unfinished) if old.done()])
     _unfinished.add(job)
     return job
@@ -279,15 +251,20 @@ def compile_all(
     contract: _Contract = None,
     *,
     session: _core.Session | None = None,
+    tuned: str | _Path | Tuning | None = None,
     **options: Unpack[_Keywords],
 ) -> list[_core.Module | Error]:
-    """Compile each source in parallel, and give its module or its error."""
+    """Compile each source in parallel, and give its module or its error.
+
+    Each is looked up by itself in a results file.
+    """
     if isinstance(sources, str | bytes):
-        raise _wrong("sources", "a list", sources)
+        raise _given.wrong("sources", "a list", sources)
+    session = _session(session)
+    how = {"device": device, "lang": lang, "flags": flags, "contract": contract}
+    shared = reusable({**how, **options})
     return _core.compile_all(
-        _session(session),
-        [_sources(source, None) for source in sources],
-        _options(device, lang, flags, contract, **options),
+        session, [_request(each, None, session, tuned, **shared) for each in sources]
     )
 
 
@@ -305,7 +282,7 @@ def load_artifact(
     is_path = isinstance(artifact, str | os.PathLike)
     return _core.load(
         _session(session),
-        os.fsdecode(artifact) if is_path else _bytes("an artifact", artifact),
+        os.fsdecode(artifact) if is_path else _given.encoded("an artifact", artifact),
         _options(device, flags=flags, symbols=symbols, imports=imports, output=output),
     )
 

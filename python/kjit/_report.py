@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias, overload
 
-from . import _core
-from ._compile import _wrong
+from . import _core, _given
 from ._errors import SlowdownError, UnknownNameError, UsageError
 
-_Path: TypeAlias = "str | os.PathLike[str]"
 _Format: TypeAlias = Literal[
     "table", "json", "csv", "google-benchmark", "sweep-svg", "roofline-svg"
 ]
@@ -30,7 +28,7 @@ def format_code(name: str, formats: Mapping[str, int]) -> int:
     return formats[name]
 
 
-def format_of(path: _Path) -> Literal["table", "json", "csv"]:
+def format_of(path: _given.Path) -> Literal["table", "json", "csv"]:
     """Give the format that a file's extension stands for."""
     suffix = Path(path).suffix.lower()
     return "json" if suffix == ".json" else "csv" if suffix == ".csv" else "table"
@@ -129,7 +127,7 @@ class Measurement:
     def compare(self, baseline: Measurement) -> Comparison:
         """Divide its time by that of `baseline`, which may be of another report."""
         if not isinstance(baseline, Measurement):
-            raise _wrong("a baseline", "a kjit.Measurement", baseline)
+            raise _given.wrong("a baseline", "a kjit.Measurement", baseline)
         return Comparison(
             *self._rows.compare(self._index, baseline._rows, baseline._index)
         )
@@ -173,7 +171,7 @@ class Report(Sequence[Measurement]):
         )
 
     @staticmethod
-    def load(path: _Path) -> Report:
+    def load(path: _given.Path) -> Report:
         """Read such a file."""
         try:
             return Report.parse(Path(path).read_bytes())
@@ -186,23 +184,23 @@ class Report(Sequence[Measurement]):
         """Give one report with the rows of several."""
         return Report(_core.Rows.join([report._rows for report in reports]))
 
-    def against(self, earlier: Report | _Path) -> list[Comparison]:
+    def against(self, earlier: Report | _given.Path) -> list[Comparison]:
         """Compare each row with that for its kernel and problem in an earlier report.
 
         One that is from another machine, or lacks such a row, is refused.
         """
         if not isinstance(earlier, Report | str | os.PathLike):
-            raise _wrong("an earlier report", "a path or a kjit.Report", earlier)
+            raise _given.wrong("an earlier report", "a path or a kjit.Report", earlier)
         old = earlier if isinstance(earlier, Report) else Report.load(earlier)
         return [
             row.compare(old[self._rows.find_baseline(index, old._rows)])
             for index, row in enumerate(self)
         ]
 
-    def check(self, earlier: Report | _Path, max_slowdown: float = 0.05) -> None:
+    def check(self, earlier: Report | _given.Path, max_slowdown: float = 0.05) -> None:
         """Raise SlowdownError if a row is slower by more than a share, beyond doubt."""
         if not isinstance(max_slowdown, numbers.Real):
-            raise _wrong("max_slowdown", "a share such as 0.05", max_slowdown)
+            raise _given.wrong("max_slowdown", "a share such as 0.05", max_slowdown)
         if not max_slowdown >= 0:
             raise UsageError(f"max_slowdown is 0 or more, but got {max_slowdown}")
         slower = [
@@ -218,7 +216,7 @@ class Report(Sequence[Measurement]):
         """Give it as text."""
         return self._rows.format(format_code(as_, _FORMATS))
 
-    def save(self, path: _Path, format: _Format | None = None) -> None:
+    def save(self, path: _given.Path, format: _Format | None = None) -> None:
         """Write it in a format, by default that of .json, .csv or .svg."""
         if format is None and Path(path).suffix.lower() == ".svg":
             format = "sweep-svg" if self[0].sweep else "roofline-svg"

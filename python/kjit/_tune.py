@@ -12,17 +12,17 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
-from . import _bench, _compile, _core, _mpi
-from ._compile import _Contract, _Flags, _Names, _Source, _Text, _wrong
+from . import _bench, _compile, _core, _given, _mpi
+from ._compile import _Contract, _Flags, _Names, _Source, _Text
 from ._errors import CompileError, UsageError
-from ._tuning import Progress, ProgressBar, Space, Tuning, variant_of
+from ._progress import ProgressBar
+from ._tuning import Progress, Space, Tuning, variant_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._core import _Extents
 
-_Path: TypeAlias = "str | os.PathLike[str]"
 _Arguments: TypeAlias = Sequence[object] | Mapping[str, object]
 
 #: The most variants that are parsed in search of the kernel's signature.
@@ -56,21 +56,21 @@ class _Program:
     """A source with its options, as tuning and looking up both take them."""
 
     def __init__(self, source: _Source, kernel: str | None, given: Any) -> None:
-        self._given: dict[str, Any] = dict(given)
-        self.kernel = _compile._string("kernel", kernel)
+        self._keywords = _compile.reusable(given)
+        self.kernel = _given.string("kernel", kernel)
         # It may be static, or a template's instance.
-        if self.kernel and not self._given.get("kernels"):
-            self._given["kernels"] = [self.kernel]
-        self.session = _compile._session(self._given.pop("session", None))
-        self.sources = _compile._sources(source, self._given.pop("name", None))
-        self._flags = _compile._flags(self._given.pop("flags", None))
-        self.options = _compile._options(flags=self._flags, **self._given)
+        if self.kernel and not self._keywords.get("kernels"):
+            self._keywords["kernels"] = [self.kernel]
+        self.session = _compile._session(self._keywords.pop("session", None))
+        self.sources = _compile._sources(source, self._keywords.pop("name", None))
+        self._flags = _compile._flags(self._keywords.pop("flags", None))
+        self.options = _compile._options(flags=self._flags, **self._keywords)
 
     def signature(
         self, candidates: Iterable[list[str]], variables: Iterable[str] = ()
     ) -> _core.Kernel:
         """Parse the first variant that compiles, to know what the arguments are for."""
-        given = dict(self._given)
+        given = dict(self._keywords)
         given.update(output="signatures", globals=list(variables))
         errors = []
         for defines in candidates:
@@ -92,19 +92,18 @@ class _Program:
         message = f"{errors[0]}\nnote: none of {len(errors)} variants compiles"
         raise CompileError(message, errors[0].diagnostics)
 
-    def find(self, results: _Path, subject: _core.Subject | None) -> Tuning:
+    def find(self, results: _given.Path, subject: _core.Subject | None) -> Tuning:
         """Read what the file knows of it."""
-        path = _compile._bytes("results", results)
+        path = _given.encoded("results", results)
         request = self.sources, self.options, self.kernel, subject
         return Tuning(_core.find_tuning(self.session, path, *request), {})
 
 
 def _subject(kernel: _core.Kernel, args: _Arguments) -> _core.Subject:
     if isinstance(args, Mapping):
-        named = {_compile._string("an argument's name", n): v for n, v in args.items()}
-        return _core.Subject(kernel, (), named)
+        return _core.Subject(kernel, (), _given.named("args", args))
     if not isinstance(args, list | tuple):
-        raise _wrong("args", "a list, a tuple or a mapping", args)
+        raise _given.wrong("args", "a list, a tuple or a mapping", args)
     return _core.Subject(kernel, tuple(args), {})
 
 
@@ -117,16 +116,16 @@ def _text_of(name: str, value: object) -> str:
     if _is_bool(value):
         return "1" if value else "0"
     if not isinstance(value, str | numbers.Real):
-        raise _wrong(f"a value of '{name}'", "a number or a string", value)
+        raise _given.wrong(f"a value of '{name}'", "a number or a string", value)
     return str(value)
 
 
 def _space(params: object) -> Space:
     space = {}
-    for key, given in _compile._items("params", params):
-        name = _compile._string("a parameter's name", key)
+    for key, given in _given.items("params", params):
+        name = _given.string("a parameter's name", key)
         if isinstance(given, str) or not isinstance(given, Iterable):
-            raise _wrong(f"'{name}'", "a list of values", given)
+            raise _given.wrong(f"'{name}'", "a list of values", given)
         space[name] = {_text_of(name, value): value for value in given}
         if not space[name]:
             raise UsageError(f"the parameter '{name}' has no values")
@@ -156,13 +155,6 @@ def _as_array(value: object) -> object:
         if (array := np.array(value)).dtype.kind in "biufc":
             return array
     return [_as_array(row) for row in value]
-
-
-def _named(what: str, given: object) -> dict[str, object]:
-    return {
-        _compile._string(f"a name in {what}", name): value
-        for name, value in _compile._items(what, given)
-    }
 
 
 def _tolerance(what: str, given: object) -> float:
@@ -203,7 +195,7 @@ def tune(
     size: _Extents | None = None,
     block: _Extents | None = None,
     shared: int | None = None,
-    results: _Path | None = None,
+    results: _given.Path | None = None,
     progress: bool | Callable[[Progress], object] | None = None,
     comm: object = None,
     **options: Unpack[_Keywords],
@@ -230,7 +222,10 @@ def tune(
     with _mpi.Preparation(ranks):
         program = _Program(source, kernel, options)
         space = _space(params)
-        expected, variables = _named("expect", expect), _named("globals", globals)
+        expected, variables = (
+            _given.named("expect", expect),
+            _given.named("globals", globals),
+        )
         try:
             declared = program.signature(_candidates(space), [*expected, *variables])
         except CompileError:
@@ -247,19 +242,19 @@ def tune(
             subject=subject,
             kernel=program.kernel,
             params=[(name, list(texts)) for name, texts in space.items()],
-            where=_compile._names("where", where),
-            strategy=_compile._string("strategy", strategy),
+            where=_given.names("where", where),
+            strategy=_given.string("strategy", strategy),
             max_trials=_bench.whole("max_trials", max_trials),
             max_seconds=_bench.positive("max_seconds", max_seconds),
             seed=_bench.whole("seed", seed, least=0),
             timeout=_bench.positive("timeout", timeout),
-            bench=_bench.read_options(_named("bench", bench)),
+            bench=_bench.read_options(_given.named("bench", bench)),
             expect={name: _as_array(value) for name, value in expected.items()},
             rtol=None if rtol is None else _tolerance("rtol", rtol),
             atol=_tolerance("atol", atol),
             globals=variables,
-            fixed=_named("fixed", fixed),
-            results=b"" if results is None else _compile._bytes("results", results),
+            fixed=_given.named("fixed", fixed),
+            results=b"" if results is None else _given.encoded("results", results),
         )
 
     with contextlib.ExitStack() as stack:
@@ -281,7 +276,7 @@ def tune(
 
 
 def find_tuning(
-    results: _Path,
+    results: _given.Path,
     source: _Source,
     args: _Arguments | None = None,
     *,
@@ -303,7 +298,7 @@ def find_tuning(
 
 
 def best_params(
-    results: _Path,
+    results: _given.Path,
     source: _Source,
     args: _Arguments | None = None,
     *,
@@ -320,5 +315,5 @@ def best_flags(tuned: object, source: _Source, **options: Any) -> list[str]:
     if isinstance(tuned, str | os.PathLike):
         tuned = find_tuning(tuned, source, **options)
     if not isinstance(tuned, Tuning):
-        raise _wrong("tuned", "a path or a kjit.Tuning", tuned)
+        raise _given.wrong("tuned", "a path or a kjit.Tuning", tuned)
     return _overriding(tuned.best.flags) if tuned.best else []

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TextIO, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from . import _core
+from . import _core, _given
 from ._report import COMMON_FORMATS, format_code, format_of, show_seconds
 
 _Format: TypeAlias = Literal["table", "json", "csv", "kernel-tuner", "t4"]
@@ -71,15 +70,15 @@ class Tuning:
     """The `results`, in the order of the space, and the `best` if any is ok."""
 
     def __init__(self, trials: _core.Trials, space: Space) -> None:
-        self._trials = trials
+        self._text_as: Callable[[int], str] = trials.format
         self.results = [variant_of(raw, space) for raw in trials.variants()]
         self.best = self.results[trials.best()] if trials.best() >= 0 else None
 
     def format(self, as_: _Format = "table", /) -> str:
         """Give it as text."""
-        return self._trials.format(format_code(as_, _FORMATS))
+        return self._text_as(format_code(as_, _FORMATS))
 
-    def save(self, path: str | os.PathLike[str], format: _Format | None = None) -> None:
+    def save(self, path: _given.Path, format: _Format | None = None) -> None:
         """Write it in a format, by default that of .json or .csv."""
         _core.replace_file(path, self.format(format or format_of(path)))
 
@@ -92,6 +91,15 @@ class Tuning:
     def __str__(self) -> str:
         return self.format().rstrip()
 
+    def __getstate__(self) -> tuple[object, ...]:
+        # The library cannot read a tuning back, so a pickle has every format.
+        texts = {code: self._text_as(code) for code in _FORMATS.values()}
+        return self.results, self.best, texts
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.results, self.best, texts = state
+        self._text_as = texts.__getitem__
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -102,38 +110,3 @@ class Progress:
     seconds: float
     latest: Variant | None
     best: Variant | None
-
-
-class ProgressBar:
-    """Keeps one line of a terminal up to date."""
-
-    _CELLS = 20
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self._drawn_at: float | None = None
-
-    def __call__(self, now: Progress) -> None:
-        """Draw it, ten times a second at most."""
-        if self._drawn_at is not None and now.seconds < self._drawn_at + 0.1:
-            return
-        self._drawn_at = now.seconds
-        line = f"{now.done}"
-        if now.total:
-            cells = "#" * (self._CELLS * now.done // now.total)
-            line = f"[{cells:{self._CELLS}}] {now.done}/{now.total}"
-        line += f"  {now.seconds:.0f} s" + (f"  best {now.best}" if now.best else "")
-        self._draw(line)
-
-    def close(self) -> None:
-        """Leave the line empty."""
-        if self._drawn_at is not None:
-            self._draw("")
-
-    def _draw(self, line: str) -> None:
-        columns = 0
-        with contextlib.suppress(OSError, ValueError):
-            columns = os.get_terminal_size(self._stream.fileno()).columns
-        # A line that wrapped could not be drawn over.
-        self._stream.write(f"\r{line[: (columns or 80) - 1]}\x1b[K")
-        self._stream.flush()

@@ -5,7 +5,9 @@ PyOpenCL's arrays, queues and events pass to kernels as they are, without these.
 
 from __future__ import annotations
 
+import importlib.util
 import operator
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -95,6 +97,14 @@ def export(ours: object) -> object:
         raise ArgumentError(f"it is on {ours.device.name}, not on an OpenCL device")
     cls = pyopencl.Event if isinstance(ours, _core.Event) else pyopencl.CommandQueue
     return cls.from_int_ptr(ours.native)
+
+
+def _header_flags(option: str) -> list[str]:
+    """Have `option` name the folder of pyopencl-complex.h, if that is installed."""
+    spec = importlib.util.find_spec("pyopencl")
+    if spec is None or spec.origin is None:
+        return []
+    return [option, os.path.join(os.path.dirname(spec.origin), "cl")]
 
 
 def _context_of(memory: Any) -> object:

@@ -61,11 +61,8 @@ ArrayObject python::share(Frame &F, nb::handle Object, const kjit_arg &Arg,
     return *Own;
   if (!isArray(Arg))
     throw Refusal("got " + describeClass(Object) + ", not an array");
-  nb::list Owners;
+  nb::list Owners = F.kept();
   Owners.append(Object);
-  Frame::Notes &Notes = F.notes();
-  for (const nb::object &Kept : Notes.Kept)
-    Owners.append(Kept);
 
   ArrayObject Result{{}, F.Structured, {}};
   if (Arg.kind == KJIT_ARG_ARRAY)
@@ -78,7 +75,7 @@ ArrayObject python::share(Frame &F, nb::handle Object, const kjit_arg &Arg,
   Queue Ours = F.On ? F.On->Handle : Result.Handle.device().queue();
   withoutGIL([&] {
     F.orderBefore(Ours);
-    for (const Event &Before : Notes.Events)
+    for (const Event &Before : F.notes().Events)
       Result.Handle.device().queue().waitFor(Before);
   });
   return Result;
@@ -138,14 +135,10 @@ static void copy(const ArrayObject &Self, nb::handle Object, nb::handle Given) {
 
 static ArrayObject view(const ArrayObject &Self, int64_t Offset,
                         nb::handle Extents, nb::handle Strides) {
-  Shape Sizes = toExtents(Extents, "shape");
-  Shape Steps = Strides.is_none() ? Shape() : toExtents(Strides, "strides");
-  if (!Strides.is_none() && Steps.size() != Sizes.size())
-    throw Refusal("the shape and strides differ in length");
+  const Axes Of(Extents, Strides);
   kjit_array *Made = nullptr;
-  check(kjit_array_view(Self.Handle.handle(), Offset, Sizes.size(),
-                        Sizes.data(),
-                        Strides.is_none() ? nullptr : Steps.data(), &Made));
+  check(kjit_array_view(Self.Handle.handle(), Offset, Of.rank(),
+                        Of.Extents.data(), Of.strides(), &Made));
   return {Self.Owner, Self.Structured, Array(Made)};
 }
 

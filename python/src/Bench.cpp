@@ -1,5 +1,6 @@
 //===- Bench.cpp - Timing kernels -----------------------------------------===//
 
+#include "Bench.h"
 #include "Errors.h"
 #include "Subject.h"
 
@@ -49,6 +50,22 @@ struct TimerObject {
 };
 
 } // namespace
+
+kjit_bench_options python::toBenchOptions(const nb::dict &Given) {
+  auto Get = [&]<typename T>(const char *Name, T &Field) {
+    if (Given.contains(Name))
+      Field = nb::cast<T>(Given[Name]);
+  };
+  kjit_bench_options Options{};
+  Options.struct_size = sizeof(Options);
+  Get("flags", Options.flags);
+  Get("min_seconds", Options.min_seconds);
+  Get("max_seconds", Options.max_seconds);
+  Get("precision", Options.precision);
+  Get("min_samples", Options.min_samples);
+  Get("max_samples", Options.max_samples);
+  return Options;
+}
 
 static kjit_bench_case toC(const Subject &Of) {
   kjit_bench_case Made{};
@@ -177,9 +194,7 @@ static void bindRows(nb::module_ &M) {
   nb::class_<Report>(M, "Rows")
       .def_static(
           "parse",
-          [](const nb::bytes &Text) {
-            return Report::parse({Text.c_str(), Text.size()});
-          },
+          [](const nb::bytes &Text) { return Report::parse(viewOf(Text)); },
           nb::arg("text"))
       .def_static("join", Report::join, nb::arg("parts"))
       .def("__len__", &Report::size)

@@ -10,13 +10,9 @@ using namespace kjit::python;
 static kjit_arg describe(Frame &F, const kjit_dtype &Element,
                          nb::handle Address, nb::handle Extents,
                          nb::handle Strides) {
-  Shape Sizes = toExtents(Extents, "its shape");
-  Shape Steps = Strides.is_none() ? Shape() : toExtents(Strides, "its strides");
-  if (!Strides.is_none() && Steps.size() != Sizes.size())
-    throw Refusal("got an array whose shape and strides differ in length");
+  const Axes Of(Extents, Strides);
   return F.shaped(kjit_arg_device_array(Element, toAddress(Address), 1),
-                  Sizes.size(), Sizes.data(),
-                  Strides.is_none() ? nullptr : Steps.data());
+                  Of.rank(), Of.Extents.data(), Of.strides());
 }
 
 void python::noteCuPyStream(Frame &F) {
@@ -46,7 +42,8 @@ kjit_arg python::readCuPyArray(Frame &F, nb::handle Object, const Slot &For) {
   // `flags` would make a new object to tell the same.
   bool IsContiguous =
       nb::getattr(Object, "_c_contiguous", nb::none()).is(Py_True);
-  if (IsContiguous && For.TakesCount && nb::cast<int>(Object.attr("ndim")) == 1)
+  if (IsContiguous && For.TakesCount && !F.IsBinding &&
+      nb::cast<int>(Object.attr("ndim")) == 1)
     return kjit_arg_device_array(Element, toAddress(Address),
                                  nb::cast<size_t>(Object.attr("size")));
   return describe(F, Element, Address, Object.attr("shape"),

@@ -23,16 +23,7 @@ NB_INLINE static nb::object call(nb::handle Self, const KernelObject &K,
 static nb::object run(nb::handle Self, const KernelObject &K,
                       CallArguments Given) {
   Invocation Call(Self, K, Given, Invocation::ToRun);
-  std::unique_ptr<kjit_result, void (*)(kjit_result *)> Made(
-      nullptr, kjit_result_release);
-  Call.perform([&](const kjit_arg *Args, size_t Count, const kjit_launch *How) {
-    kjit_result *Out = nullptr;
-    kjit_status Status =
-        kjit_kernel_run(K.Handle.handle(), Args, Count, How, &Out);
-    Made.reset(Out);
-    return Status;
-  });
-  return toResult(Call, Made.get());
+  return toResult(Call, Call.run().get());
 }
 
 static nb::object explain(nb::handle Self, const KernelObject &K,
@@ -153,8 +144,7 @@ static PyObject *handOverRefusal(const KernelObject &K,
 
 PyObject *python::callKernel(PyObject *Self, PyObject *const *Values,
                              size_t Count, PyObject *Keywords) {
-  const auto &K = *reinterpret_cast<KernelObject *>(
-      reinterpret_cast<char *>(Self) + Py_TYPE(Self)->tp_vectorcall_offset);
+  const KernelObject &K = KernelObject::of(Self);
   CallArguments Given{Values, size_t(PyVectorcall_NARGS(Count)), Keywords};
   try {
     return call(Self, K, Given).release().ptr();

@@ -5,7 +5,7 @@
 using namespace kjit;
 using namespace kjit::python;
 
-static nb::object viewOf(const void *Data, size_t Size, int Access) {
+static nb::object toMemoryView(const void *Data, size_t Size, int Access) {
   return own(PyMemoryView_FromMemory(
       static_cast<char *>(const_cast<void *>(Data)), Size, Access));
 }
@@ -16,13 +16,13 @@ Communicator python::toCommunicator(nb::handle Comm) {
   Ranks.size = nb::cast<int>(Comm.attr("Get_size")());
   Ranks.broadcast = [Comm](void *Data, size_t Size, int Root) {
     WithGIL Held;
-    Comm.attr("Bcast")(viewOf(Data, Size, PyBUF_WRITE), Root);
+    Comm.attr("Bcast")(toMemoryView(Data, Size, PyBUF_WRITE), Root);
   };
   Ranks.allGather = [Comm, Count = Ranks.size](const void *Own, void *All,
                                                size_t Size) {
     WithGIL Held;
-    Comm.attr("Allgather")(viewOf(Own, Size, PyBUF_READ),
-                           viewOf(All, Size * Count, PyBUF_WRITE));
+    Comm.attr("Allgather")(toMemoryView(Own, Size, PyBUF_READ),
+                           toMemoryView(All, Size * Count, PyBUF_WRITE));
   };
   return Ranks;
 }

@@ -27,20 +27,11 @@ using Names = std::vector<std::string>;
 
 } // namespace
 
-static std::string_view viewOf(const nb::bytes &Bytes) {
-  return {Bytes.c_str(), Bytes.size()};
-}
-
 std::vector<Source> python::toSources(const Files &Given) {
   std::vector<Source> Result;
   for (const auto &[Name, Text] : Given)
     Result.push_back({toCString(viewOf(Name)), std::string(viewOf(Text))});
   return Result;
-}
-
-static Names checked(Names Given) {
-  std::ranges::transform(Given, Given.begin(), toCString);
-  return Given;
 }
 
 static kjit_output toOutput(std::string_view Name) {
@@ -73,9 +64,9 @@ create(Options *Self, nb::handle On, std::string_view Lang,
   for (const nb::bytes &Flag : Flags)
     O.flags.push_back(toCString(viewOf(Flag)));
   O.headers = toSources(Headers);
-  O.kernels = checked(std::move(Kernels));
-  O.globals = checked(std::move(Globals));
-  O.constants = checked(std::move(Constants));
+  O.kernels = toCStrings(std::move(Kernels));
+  O.globals = toCStrings(std::move(Globals));
+  O.constants = toCStrings(std::move(Constants));
   for (nb::handle Pair : Symbols)
     O.symbols.emplace_back(toCString(toString(Pair[0])),
                            nb::cast<PointerObject &>(Pair[1]).Address);
@@ -115,17 +106,20 @@ static JobObject compileAsync(const Session &In, const Files &Given,
   return {O, withoutGIL([&] { return In.compileFilesAsync(Sources, O.Of); })};
 }
 
-static nb::list compileAll(const Session &In, const std::vector<Files> &Given,
-                           const Options &O) {
+static nb::list
+compileAll(const Session &In,
+           const std::vector<std::pair<Files, const Options *>> &Given) {
   std::vector<CompileRequest> Requests;
   Requests.reserve(Given.size());
-  for (const Files &Sources : Given)
-    Requests.push_back({toSources(Sources), O.Of});
+  for (const auto &[Sources, O] : Given)
+    Requests.push_back({toSources(Sources), O->Of});
   nb::list Results;
   for (const CompileResult &R :
-       withoutGIL([&] { return In.compileBatch(Requests); }))
+       withoutGIL([&] { return In.compileBatch(Requests); })) {
+    const Options &O = *Given[Results.size()].second;
     Results.append(R.error ? toException(*R.error)
                            : nb::cast(O.adopt(R.module)));
+  }
   return Results;
 }
 
@@ -180,8 +174,7 @@ void python::bindCompile(nb::module_ &M) {
         nb::arg("is_of_device"), nb::arg("message"));
   M.def("compile_async", compileAsync, nb::arg("session"), nb::arg("sources"),
         nb::arg("options"));
-  M.def("compile_all", compileAll, nb::arg("session"), nb::arg("requests"),
-        nb::arg("options"));
+  M.def("compile_all", compileAll, nb::arg("session"), nb::arg("requests"));
   M.def("load", load, nb::arg("session"), nb::arg("artifact"),
         nb::arg("options"));
 }

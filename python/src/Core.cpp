@@ -1,7 +1,6 @@
 //===- Core.cpp - The module kjit._core -----------------------------------===//
 
 #include "Errors.h"
-#include "Subject.h"
 
 using namespace kjit::python;
 

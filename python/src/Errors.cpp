@@ -76,3 +76,20 @@ void python::rethrowAsRefusal(nb::python_error &E) {
     throw Refusal(toString(E.value()));
   throw std::move(E);
 }
+
+bool Interruption::check(const std::function<bool()> &Step) noexcept {
+  if (Raised)
+    return false;
+  WithGIL Held;
+  try {
+    if (PyErr_CheckSignals())
+      throw nb::python_error();
+    return !Step || Step();
+  } catch (const std::exception &) {
+    setErrorFromException();
+    Raised.emplace();
+    return false;
+  } catch (...) {
+    stall();
+  }
+}

@@ -4,6 +4,8 @@
 
 #include "Support.h"
 
+#include <functional>
+
 namespace kjit::python {
 
 /// An ArgumentError. For an argument of a call, its text is a clause that can
@@ -27,6 +29,15 @@ void translateErrors();
 
 /// Rethrows a kjit.ArgumentError as a Refusal, and another as it is.
 [[noreturn]] void rethrowAsRefusal(nb::python_error &E);
+
+/// Carries an exception of Python's past the C ABI.
+class Interruption {
+public:
+  /// From the library's callback: runs Python's signal handlers and then
+  /// \p Step, with the GIL. Gives whether to go on.
+  bool check(const std::function<bool()> &Step = nullptr) noexcept;
+  std::optional<nb::python_error> Raised;
+};
 
 /// Does \p Find, whose Error becomes a \p Class of kjit._errors.
 template <typename Fn>

@@ -130,15 +130,11 @@ kjit_arg Frame::value(const kjit_dtype &Type, const void *Bytes) {
       Type, std::memcpy(allocate<char>(Type.size), Bytes, Type.size));
 }
 
-kjit_arg Frame::shaped(kjit_arg Elements, size_t Rank, const int64_t *Extents,
-                       const int64_t *Strides, int64_t Unit) {
-  // Another thread may reshape the array once the GIL is released.
-  auto *Copy = allocate<int64_t>(2 * Rank);
-  for (size_t Axis = 0; Axis != Rank; ++Axis) {
-    Copy[Axis] = Extents[Axis];
-    Copy[Rank + Axis] = Strides ? Strides[Axis] * Unit : 0;
-  }
-  return kjit_arg_shaped(Elements, Rank, Copy, Strides ? Copy + Rank : nullptr);
+nb::list Frame::kept() {
+  nb::list All;
+  for (const nb::object &Object : notes().Kept)
+    All.append(Object);
+  return All;
 }
 
 kjit_dtype Frame::elementType(nb::handle Given, const Slot &For) {

@@ -13,7 +13,7 @@ namespace kjit::python {
 struct Slot {
   Type Ty{};
   bool IsWritten = true;
-  /// It has no shape, so a count describes a contiguous array well enough.
+  /// It has at most one extent, so a count describes a vector well enough.
   bool TakesCount = false;
   /// Remembers the last structured dtype or ctypes pointer that has matched.
   nb::object *Matched = nullptr;
@@ -33,22 +33,43 @@ public:
 
   /// Throws a Refusal for what it cannot describe. \p Object must outlive it.
   NB_INLINE void read(nb::handle Object, const Slot &For, kjit_arg &Out) {
-    PyTypeObject *Is = Py_TYPE(Object.ptr());
-    if (Is == NDArrayClass) {
-      if (tryVector(reinterpret_cast<PyArrayObject *>(Object.ptr()), For, Out))
-        return;
-    } else if (Is == &PyLong_Type) {
-      int Overflow = 0;
-      Out = kjit_arg_int(PyLong_AsLongLongAndOverflow(Object.ptr(), &Overflow));
-      if (!Overflow)
-        return;
-    } else if (Is == &PyFloat_Type) {
-      Out = kjit_arg_double(PyFloat_AS_DOUBLE(Object.ptr()));
-      return;
-    }
-    Out = read(Object, For);
+    // A count takes any shape, and with_contract() may yet ask for another.
+    if ((IsBinding || !tryFlat(Object, For, Out)) && !tryShaped(Object, Out))
+      Out = read(Object, For);
   }
   kjit_arg read(nb::handle Object, const Slot &For);
+
+  /// Reads only an `int` of 64 bits, a `float`, and a NumPy vector of numbers
+  /// that a count describes.
+  NB_INLINE static bool tryFlat(nb::handle Object, const Slot &For,
+                                kjit_arg &Out) {
+    if (const kjit_dtype *Element = findNumbers(Object)) {
+      auto *A = reinterpret_cast<PyArrayObject *>(Object.ptr());
+      if (!For.TakesCount || PyArray_NDIM(A) != 1 ||
+          !PyArray_IS_C_CONTIGUOUS(A))
+        return false;
+      Out = elementsOf(A, *Element, PyArray_DIM(A, 0));
+      return true;
+    }
+    if (PyLong_CheckExact(Object.ptr())) {
+      int Overflow = 0;
+      Out = kjit_arg_int(PyLong_AsLongLongAndOverflow(Object.ptr(), &Overflow));
+      return !Overflow;
+    }
+    if (!PyFloat_CheckExact(Object.ptr()))
+      return false;
+    Out = kjit_arg_double(PyFloat_AS_DOUBLE(Object.ptr()));
+    return true;
+  }
+  /// Reads only a NumPy array of numbers that has an axis.
+  NB_INLINE bool tryShaped(nb::handle Object, kjit_arg &Out) {
+    auto *A = reinterpret_cast<PyArrayObject *>(Object.ptr());
+    const kjit_dtype *Element = findNumbers(Object);
+    if (!Element || !PyArray_NDIM(A))
+      return false;
+    Out = shaped(A, *Element);
+    return true;
+  }
 
   //===--------------------------------------------------------------------===//
   // For the readers
@@ -66,13 +87,35 @@ public:
   kjit_arg value(const kjit_dtype &Type, const void *Bytes);
   /// Gives \p Elements a copy of this shape. \p Strides may be null, and are in
   /// units of so many bytes.
-  kjit_arg shaped(kjit_arg Elements, size_t Rank, const int64_t *Extents,
-                  const int64_t *Strides, int64_t Unit = 1);
+  NB_INLINE kjit_arg shaped(kjit_arg Elements, size_t Rank,
+                            const int64_t *Extents, const int64_t *Strides,
+                            int64_t Unit = 1) {
+    // Another thread may reshape the array once the GIL is released.
+    auto *Copy = allocate<int64_t>(2 * Rank);
+    auto CopyAxis = [&](size_t Axis) {
+      Copy[Axis] = Extents[Axis];
+      Copy[Rank + Axis] = Strides ? Strides[Axis] * Unit : 0;
+    };
+    if (Rank == 1) [[likely]]
+      CopyAxis(0);
+    else
+      for (size_t Axis = 0; Axis != Rank; ++Axis)
+        CopyAxis(Axis);
+    return kjit_arg_shaped(Elements, Rank, Copy,
+                           Strides ? Copy + Rank : nullptr);
+  }
+  /// \p A, whose elements are of the type \p Element.
+  NB_INLINE kjit_arg shaped(PyArrayObject *A, const kjit_dtype &Element) {
+    return shaped(elementsOf(A, Element, 1), PyArray_NDIM(A), PyArray_DIMS(A),
+                  PyArray_STRIDES(A));
+  }
   /// kjit's type for the dtype \p Given, which must match if it is structured.
   kjit_dtype elementType(nb::handle Given, const Slot &For);
 
   /// For an object that a kjit_arg points into.
   void keep(nb::handle Object) { notes().Kept.push_back(nb::borrow(Object)); }
+  /// All those so far.
+  nb::list kept();
   kjit_arg hold(Array Memory) {
     return notes().Arrays.emplace_back(std::move(Memory)).asArg();
   }
@@ -146,16 +189,17 @@ public:
   nb::object Structured;
 
 private:
-  NB_INLINE static bool tryVector(PyArrayObject *A, const Slot &For,
-                                  kjit_arg &Out) {
-    const kjit_dtype *Element = findNumber(PyArray_DESCR(A));
-    if (!For.TakesCount || !Element || PyArray_NDIM(A) != 1 ||
-        !PyArray_IS_C_CONTIGUOUS(A))
-      return false;
-    Out = kjit_arg_array(*Element, PyArray_DATA(A), PyArray_DIM(A, 0));
+  NB_INLINE static kjit_arg elementsOf(PyArrayObject *A, kjit_dtype Element,
+                                       size_t Count) {
     if (!PyArray_ISWRITEABLE(A))
-      Out.type.flags |= KJIT_DTYPE_CONST;
-    return true;
+      Element.flags |= KJIT_DTYPE_CONST;
+    return kjit_arg_array(Element, PyArray_DATA(A), Count);
+  }
+  /// Null unless it is a numpy.ndarray of numbers.
+  NB_INLINE static const kjit_dtype *findNumbers(nb::handle Object) {
+    auto *A = reinterpret_cast<PyArrayObject *>(Object.ptr());
+    return Py_TYPE(Object.ptr()) == NDArrayClass ? findNumber(PyArray_DESCR(A))
+                                                 : nullptr;
   }
   void *allocateBlock(size_t Bytes);
 

@@ -64,10 +64,8 @@ static void set(const GlobalObject &G, nb::handle Value) {
   if (!mayPoint(T))
     return;
   // The variable points into these from now on.
-  nb::list Owners;
+  nb::list Owners = F.kept();
   Owners.append(Value);
-  for (const nb::object &Kept : F.notes().Kept)
-    Owners.append(Kept);
   nb::inst_ptr<Code>(G.Owner)->Pointees[toText(G.Handle.name())] = Owners;
 }
 

@@ -21,10 +21,7 @@ kjit_arg python::readNumPyArray(Frame &F, nb::handle Object, const Slot &For) {
   if ((!PyArray_NDIM(A) || (!Number && PyArray_SIZE(A) == 1)) &&
       takesValue(For.Ty))
     return F.value(Element, PyArray_DATA(A));
-  if (!PyArray_ISWRITEABLE(A))
-    Element.flags |= KJIT_DTYPE_CONST;
-  return F.shaped(kjit_arg_array(Element, PyArray_DATA(A), 1), PyArray_NDIM(A),
-                  PyArray_DIMS(A), PyArray_STRIDES(A));
+  return F.shaped(A, Element);
 }
 
 kjit_arg python::readNumPyScalar(Frame &F, nb::handle Object, const Slot &For) {

@@ -167,6 +167,18 @@ Invocation::callBack(const std::function<void(Invocation &)> &Work) noexcept {
   }
 }
 
+Invocation::Outcome Invocation::run() {
+  Outcome Made(nullptr, kjit_result_release);
+  perform([&](const kjit_arg *All, size_t Count, const kjit_launch *How) {
+    kjit_result *Out = nullptr;
+    kjit_status Status =
+        kjit_kernel_run(K.Handle.handle(), All, Count, How, &Out);
+    Made.reset(Out);
+    return Status;
+  });
+  return Made;
+}
+
 void Invocation::performInFull(const Entry &Enter) {
   const LaunchSettings &S = K.Settings;
   Frame::Notes &Notes = F.notes();
@@ -192,10 +204,10 @@ void Invocation::performInFull(const Entry &Enter) {
   kjit_status Status = withoutGIL([&] {
     if (On)
       F.orderBefore(On);
-    kjit_status Outcome = Enter(Args, NumArgs, IsPending ? &How : nullptr);
-    if (On && Outcome == KJIT_OK)
+    kjit_status Entered = Enter(Args, NumArgs, IsPending ? &How : nullptr);
+    if (On && Entered == KJIT_OK)
       F.orderAfter(On);
-    return Outcome;
+    return Entered;
   });
   if (Active.Thrown)
     std::rethrow_exception(Active.Thrown);

@@ -61,6 +61,10 @@ public:
         [&] { return Enter(Args, NumArgs, S.IsPending ? &S.How : nullptr); }));
   }
 
+  using Outcome = std::unique_ptr<kjit_result, void (*)(kjit_result *)>;
+  /// Performs kjit_kernel_run().
+  Outcome run();
+
   /// Runs \p Work with the GIL, for a function that the library calls back
   /// during perform(). Gives null, or why it failed.
   static const char *

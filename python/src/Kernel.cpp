@@ -4,6 +4,7 @@
 #include "Calls.h"
 #include "Errors.h"
 #include "Module.h"
+#include "PlainCall.h"
 #include "Types.h"
 
 using namespace kjit;
@@ -34,6 +35,7 @@ nb::object KernelObject::finish() && {
   for (auto [Key, Value] : nb::borrow<nb::dict>(Bound))
     All.extend(nb::inst_ptr<BoundArgument>(Value)->Revisited);
   Revisited = All.empty() ? nb::object() : nb::tuple(All);
+  Call = takesPlainCalls(*this) ? callPlainly : callKernel;
   return nb::cast(std::move(*this));
 }
 
@@ -52,6 +54,7 @@ void *KernelObject::address() const {
 
 static KernelObject withLaunch(KernelObject K, const LaunchKeywords &Given) {
   K.Settings.update(Given, K.Table->On);
+  K.Call = callKernel;
   return K;
 }
 
@@ -202,6 +205,9 @@ void python::bindKernel(nb::module_ &M) {
                      return toPython(K.p->Table->Result, K.h);
                    })
       .def_prop_ro("module", moduleOf)
+      .def_prop_ro(
+          "is_solitary", [](Self K) { return K.Handle.isSolitary(); },
+          "Whether a call is known to get by without any other thread.")
       .def_prop_ro(
           "address",
           [](Self K) {

@@ -41,6 +41,11 @@ struct KernelObject {
   /// It is last, so that its module's destructors still have their symbols.
   Kernel Handle;
 
+  /// Of an instance of kjit.Kernel that has been constructed.
+  static const KernelObject &of(PyObject *Self) {
+    return *reinterpret_cast<KernelObject *>(
+        reinterpret_cast<char *>(Self) + Py_TYPE(Self)->tp_vectorcall_offset);
+  }
   /// Kernel \p Index of \p Code.
   static nb::object create(nb::handle Code, size_t Index);
   /// Gives Python's object for a copy whose Handle or Bound has changed.

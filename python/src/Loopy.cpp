@@ -9,6 +9,7 @@
 #include "Array.h"
 #include "Errors.h"
 #include "Invocation.h"
+#include "OpenCL.h"
 
 #include <nanobind/stl/vector.h>
 
@@ -93,20 +94,18 @@ nb::object Launcher::viewOf(nb::handle Theirs) const {
     Fields[F] = nb::getattr(Theirs, nameOf(F));
   nb::object Buffer = nb::getattr(Fields[BaseData], "int_ptr", nb::none());
   std::optional<kjit_dtype> Element = toNumberType(Fields[DType]);
-  Shape Extents = toExtents(Fields[Dims], "its shape");
-  Shape Strides = toExtents(Fields[Steps], "its strides");
-  int64_t Offset = toInteger(Fields[Start], "its offset");
-  if (Buffer.is_none() || !Element || !Extents.size() ||
-      Extents.size() != Strides.size() || Offset < 0)
+  if (Buffer.is_none() || !Element)
     return nb::borrow(Theirs);
-  kjit_arg Like =
-      kjit_arg_shaped(kjit_arg_device_array(*Element, nullptr, 1),
-                      Extents.size(), Extents.data(), Strides.data());
-  kjit_array *Wrapped = nullptr;
-  if (kjit_opencl_wrap_buffer(On.handle(), toAddress(Buffer), Offset, &Like,
-                              &Wrapped) != KJIT_OK)
+  try {
+    View = nb::cast(
+        ArrayObject{Fields[BaseData],
+                    {},
+                    wrapBuffer(On, toAddress(Buffer),
+                               toInteger(Fields[Start], "its offset"), *Element,
+                               Axes(Fields[Dims], Fields[Steps]))});
+  } catch (const Error &) {
     return nb::borrow(Theirs);
-  View = nb::cast(ArrayObject{Fields[BaseData], {}, Array(Wrapped)});
+  }
   nb::setattr(Theirs, nameOf(Remembered),
               nb::make_tuple(Fields[BaseData], Fields[DType], Fields[Dims],
                              Fields[Steps], Fields[Start], View));
@@ -123,15 +122,7 @@ nb::object Launcher::run(PyObject *const *Args) const {
     return Export(toInteger(nb::cast<EventObject &>(Done).Handle.native()));
   }
   Invocation Call(Launch, *K, {Args, NumArgs, nullptr}, Invocation::ToRun);
-  std::unique_ptr<kjit_result, void (*)(kjit_result *)> Made(
-      nullptr, kjit_result_release);
-  Call.perform([&](const kjit_arg *All, size_t Count, const kjit_launch *How) {
-    kjit_result *Out = nullptr;
-    kjit_status Status =
-        kjit_kernel_run(K->Handle.handle(), All, Count, How, &Out);
-    Made.reset(Out);
-    return Status;
-  });
+  Invocation::Outcome Made = Call.run();
   return Export(toInteger(kjit_event_native(kjit_result_event(Made.get()))));
 }
 

@@ -162,6 +162,9 @@ void python::bindModule(nb::module_ &M) {
           },
           "None if it is not loaded.")
       .def_prop_ro(
+          "is_checked", [](Self Of) { return Of.handle().isChecked(); },
+          "Whether it was compiled with `check`.")
+      .def_prop_ro(
           "text", [](Self Of) { return toText(Of.handle().text()); },
           "The IR or assembly that the compile asked for.")
       .def_prop_ro(

@@ -61,19 +61,16 @@ Event python::findOpenCLEvent(nb::handle Object, const Device &Near) {
   return Event::wrap(findOpenCLDevice(Object.attr("context")), Native);
 }
 
-static Array wrapBuffer(const Device &On, void *Buffer, int64_t Offset,
-                        const kjit_dtype &Element, const Shape &Extents,
-                        const Shape *Strides) {
-  if (Offset < 0 || (Strides && Strides->size() != Extents.size()))
-    throw Refusal(
-        "the offset is negative, or the shape and strides differ in length");
+Array python::wrapBuffer(const Device &On, void *Buffer, int64_t Offset,
+                         const kjit_dtype &Element, const Axes &Of) {
+  if (Offset < 0)
+    throw Refusal("the offset is negative");
   kjit_arg Like = kjit_arg_shaped(kjit_arg_device_array(Element, nullptr, 1),
-                                  Extents.size(), Extents.data(),
-                                  Strides ? Strides->data() : nullptr);
+                                  Of.rank(), Of.Extents.data(), Of.strides());
   kjit_array *Wrapped = nullptr;
   check(kjit_opencl_wrap_buffer(On.handle(), Buffer, Offset, &Like, &Wrapped));
   Array Result(Wrapped);
-  return Extents.size() ? Result : Result.reshape({});
+  return Of.rank() ? Result : Result.reshape({});
 }
 
 /// Like PyOpenCL, it drops the events that are done, so that they cost once.
@@ -113,11 +110,11 @@ kjit_arg python::readPyOpenCLBuffer(Frame &F, nb::handle Object,
   Type Wanted = innermost(For.Ty);
   kjit_dtype Element =
       Wanted && Wanted.size() ? writable(Wanted) : dtypeOf<uint8_t>();
-  Shape Count(toInteger(Object.attr("size"), "its size") / Element.size);
+  nb::int_ Count(toInteger(Object.attr("size"), "its size") / Element.size);
   F.notes().MustWait |= !hasOpenCLQueue(F);
   F.revisit(Object, For);
   return F.hold(wrapBuffer(deviceWithoutQueue(F, Object), handleOf(Object), 0,
-                           Element, Count, nullptr));
+                           Element, Axes(Count)));
 }
 
 kjit_arg python::readPyOpenCLArray(Frame &F, nb::handle Object,
@@ -135,12 +132,11 @@ kjit_arg python::readPyOpenCLArray(Frame &F, nb::handle Object,
   else if (!IsAware && F.MindsEvents)
     noteQueue(F, On.queue());
 
-  Shape Strides = toExtents(Object.attr("strides"), "its strides");
-  kjit_arg Arg = F.hold(
-      wrapBuffer(On, Handle.is_none() ? nullptr : toAddress(Handle),
-                 toInteger(Object.attr("offset"), "its offset"),
-                 F.elementType(Object.attr("dtype"), For),
-                 toExtents(Object.attr("shape"), "its shape"), &Strides));
+  kjit_arg Arg =
+      F.hold(wrapBuffer(On, Handle.is_none() ? nullptr : toAddress(Handle),
+                        toInteger(Object.attr("offset"), "its offset"),
+                        F.elementType(Object.attr("dtype"), For),
+                        Axes(Object.attr("shape"), Object.attr("strides"))));
   if (!F.MindsEvents)
     return Arg;
   noteEvents(F, Object, On);
@@ -163,11 +159,9 @@ static ArrayObject makeArray(const Device &On, nb::handle Memory,
                              nb::handle Owner) {
   Frame F;
   kjit_dtype Element = F.elementType(asNumPyType(Like), {});
-  Shape Steps = Strides.is_none() ? Shape() : toExtents(Strides, "strides");
   return {nb::borrow(Owner), F.Structured,
           wrapBuffer(On, toAddress(Memory), Offset, Element,
-                     toExtents(Extents, "shape"),
-                     Strides.is_none() ? nullptr : &Steps)};
+                     Axes(Extents, Strides))};
 }
 
 void python::bindOpenCL(nb::module_ &M) {

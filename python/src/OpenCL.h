@@ -16,6 +16,10 @@ Device findOpenCLDevice(nb::handle Object);
 /// \p Near is tried first as its device.
 Event findOpenCLEvent(nb::handle Object, const Device &Near);
 
+/// Shares a part of the cl_mem \p Buffer, from the byte \p Offset on.
+Array wrapBuffer(const Device &On, void *Buffer, int64_t Offset,
+                 const kjit_dtype &Element, const Axes &Of);
+
 } // namespace kjit::python
 
 #endif // KJIT_PYTHON_OPENCL_H

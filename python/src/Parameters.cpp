@@ -13,8 +13,16 @@ Parameters::Parameters(const Kernel &K, nb::handle Bound)
       ResultType(Result.kind() == KJIT_TYPE_VOID ? nullptr : &Result.dtype()),
       On(K.module().device()), IsOnCUDA(isCUDA(On)) {
   nb::set Names;
-  for (auto [Key, Value] : nb::borrow<nb::dict>(Bound))
-    Names.add(nb::inst_ptr<BoundArgument>(Value)->Name);
+  if (K.isSolitary())
+    Calls = AreUntimed;
+  for (auto [Key, Value] : nb::borrow<nb::dict>(Bound)) {
+    const auto &Argument = *nb::inst_ptr<BoundArgument>(Value);
+    Names.add(Argument.Name);
+    // A call may have to wait for the work on any other array.
+    if (PyTypeObject *Is = Py_TYPE(Argument.Value.ptr());
+        Is != NDArrayClass && Is != &PyLong_Type && Is != &PyFloat_Type)
+      Calls = NeedOthers;
+  }
   std::vector<Param> Params = K.params();
   All.resize(Params.size());
   for (size_t I = 0; I != Params.size(); ++I) {
@@ -23,8 +31,9 @@ Parameters::Parameters(const Kernel &K, nb::handle Bound)
     P.Name = Of.name().empty() ? "arg" + std::to_string(I + 1)
                                : std::string(Of.name());
     P.Key = own(PyUnicode_InternFromString(P.Name.c_str()));
-    bool TakesCount = isPointer(Of.type()) &&
-                      !(Of.flags() & KJIT_PARAM_SHAPED) && Of.strides().empty();
+    bool TakesCount =
+        isPointer(Of.type()) && Of.strides().empty() &&
+        (!(Of.flags() & KJIT_PARAM_SHAPED) || Of.extents().size() == 1);
     P.For = {Of.type(), Of.direction() != KJIT_DIRECTION_IN, TakesCount,
              &P.Matched, P.Name.c_str()};
     bool IsBound = Names.contains(P.Key);

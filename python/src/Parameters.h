@@ -1,5 +1,4 @@
-//===- Parameters.h - A kernel's parameters, as calls look them up -*- C++
-//-*-===//
+//===- Parameters.h - A kernel's parameters, for its calls ------*- C++ -*-===//
 #ifndef KJIT_PYTHON_PARAMETERS_H
 #define KJIT_PYTHON_PARAMETERS_H
 
@@ -28,9 +27,12 @@ struct Parameter {
 
   // These remember dtypes.
   mutable nb::object Matched, OfOutput;
+  /// See Parameters::Calls.
+  mutable uint64_t BriefUpTo = 0;
 };
 
-/// Immutable, and shared by the kernels that differ only in their launch.
+/// Shared by the kernels that differ only in their launch. What is mutable
+/// changes under the GIL.
 struct Parameters {
   /// Those that are in \p Bound, as in KernelObject, take no argument by
   /// position.
@@ -67,6 +69,10 @@ struct Parameters {
   bool IsOnCUDA;
   /// A dict has bound a parameter in parts, and the library counts it as free.
   bool NamesPositions = false;
+
+  /// Whether plain calls may keep the GIL. Brief ones have no argument that is
+  /// larger than its BriefUpTo.
+  mutable enum { NeedOthers, AreUntimed, MayBeBrief } Calls = NeedOthers;
 };
 
 } // namespace kjit::python

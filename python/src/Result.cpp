@@ -58,12 +58,10 @@ static nb::handle findGiven(Invocation &Call, std::string_view Name,
 
 /// What keeps the memory of a part or a row that findGiven() has not found.
 static nb::object allOwners(Invocation &Call) {
-  nb::list Owners;
+  nb::list Owners = Call.frame().kept();
   Owners.append(Call.K.Bound);
   for (const Invocation::Source &S : Call.sources())
     Owners.append(nb::handle(S.Value));
-  for (const nb::object &Kept : Call.frame().notes().Kept)
-    Owners.append(Kept);
   return Owners;
 }
 

@@ -92,36 +92,3 @@ void Subject::perform(std::span<Subject *const> All,
   First.perform(
       [&](const kjit_arg *, size_t, const kjit_launch *) { return Work(); });
 }
-
-bool Interruption::check(const std::function<bool()> &Step) noexcept {
-  if (Raised)
-    return false;
-  WithGIL Held;
-  try {
-    if (PyErr_CheckSignals())
-      throw nb::python_error();
-    return !Step || Step();
-  } catch (const std::exception &) {
-    setErrorFromException();
-    Raised.emplace();
-    return false;
-  } catch (...) {
-    stall();
-  }
-}
-
-kjit_bench_options python::toBenchOptions(const nb::dict &Given) {
-  auto Get = [&]<typename T>(const char *Name, T &Field) {
-    if (Given.contains(Name))
-      Field = nb::cast<T>(Given[Name]);
-  };
-  kjit_bench_options Options{};
-  Options.struct_size = sizeof(Options);
-  Get("flags", Options.flags);
-  Get("min_seconds", Options.min_seconds);
-  Get("max_seconds", Options.max_seconds);
-  Get("precision", Options.precision);
-  Get("min_samples", Options.min_samples);
-  Get("max_samples", Options.max_samples);
-  return Options;
-}

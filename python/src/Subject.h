@@ -4,8 +4,6 @@
 
 #include "Invocation.h"
 
-#include <kjit/cpp/bench.hpp>
-
 namespace kjit::python {
 
 /// kjit._core.Subject: a kernel with arguments that have been read. The library
@@ -37,22 +35,6 @@ private:
   std::vector<PyObject *> Values;
   std::unique_ptr<Invocation> Call;
 };
-
-/// Carries an exception of Python's past the C ABI.
-class Interruption {
-public:
-  /// From the library's callback: runs Python's signal handlers and then
-  /// \p Step, with the GIL. Gives whether to go on.
-  bool check(const std::function<bool()> &Step = nullptr) noexcept;
-  std::optional<nb::python_error> Raised;
-};
-
-/// Takes what kjit._bench has made of a caller's options.
-kjit_bench_options toBenchOptions(const nb::dict &Given);
-
-// Each adds the classes and functions of its file to the module.
-void bindBench(nb::module_ &M);
-void bindTune(nb::module_ &M);
 
 } // namespace kjit::python
 

@@ -3,32 +3,9 @@
 #include "Support.h"
 #include "Errors.h"
 
-#include <unistd.h>
+#include <algorithm>
 
 using namespace kjit;
-
-void python::stall() {
-  while (true)
-    pause();
-}
-
-void python::takeGIL(PyThreadState *State) try {
-  PyEval_RestoreThread(State);
-} catch (...) {
-  stall();
-}
-
-python::WithGIL::WithGIL() try : State(PyGILState_Ensure()) {
-} catch (...) {
-  stall();
-}
-
-void python::dropReference(void *Object) {
-  if (!Py_IsInitialized())
-    return;
-  WithGIL Held;
-  Py_DECREF(static_cast<PyObject *>(Object));
-}
 
 NB_NOINLINE static PyObject *callOrStall(PyObject *Callable,
                                          PyObject *Args) try {
@@ -84,6 +61,11 @@ std::string python::toCString(std::string_view Text) {
   return Head;
 }
 
+std::vector<std::string> python::toCStrings(std::vector<std::string> Texts) {
+  std::ranges::transform(Texts, Texts.begin(), toCString);
+  return Texts;
+}
+
 int64_t python::toInteger(nb::handle Object, const char *What) {
   int Overflow = 0;
   int64_t Value = PyLong_AsLongLongAndOverflow(Object.ptr(), &Overflow);
@@ -113,6 +95,15 @@ Shape python::toExtents(nb::handle Object, const char *What) {
   else
     Add(Object);
   return Extents;
+}
+
+python::Axes::Axes(nb::handle Sizes, nb::handle Steps)
+    : Extents(toExtents(Sizes, "its shape")) {
+  if (Steps.is_none())
+    return;
+  Strides = toExtents(Steps, "its strides");
+  if (Strides->size() != Extents.size())
+    throw Refusal("got an array whose shape and strides differ in length");
 }
 
 nb::tuple python::toTuple(const int64_t *Values, size_t Count) {

@@ -2,46 +2,19 @@
 #ifndef KJIT_PYTHON_SUPPORT_H
 #define KJIT_PYTHON_SUPPORT_H
 
+#include "GIL.h"
+
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
 #include <kjit/kjit.hpp>
 
+#include <optional>
+
 namespace nb = nanobind;
 
 namespace kjit::python {
-
-/// Before 3.14, Python ends a daemon thread that wants the GIL during exit by
-/// unwinding it, which neither the library nor frames that own Python objects
-/// survive. Such a thread calls this instead, as it does from 3.14 on.
-[[noreturn]] void stall();
-
-/// Takes the GIL back, or stalls.
-void takeGIL(PyThreadState *State);
-
-template <typename Fn> decltype(auto) withoutGIL(Fn Work) {
-  struct Scope {
-    PyThreadState *State = PyEval_SaveThread();
-    ~Scope() { takeGIL(State); }
-  } Released;
-  return Work();
-}
-
-/// Holds the GIL on any thread, as nb::gil_scoped_acquire does, but stalls like
-/// takeGIL().
-class WithGIL {
-public:
-  WithGIL();
-  WithGIL(const WithGIL &) = delete;
-  ~WithGIL() { PyGILState_Release(State); }
-
-private:
-  PyGILState_STATE State;
-};
-
-/// Drops a reference to a PyObject, from any thread and at any time.
-void dropReference(void *Object);
 
 /// Takes over a new reference, or throws Python's error if it is null.
 inline nb::object own(PyObject *New) {
@@ -80,12 +53,27 @@ std::string toString(nb::handle Object);
 nb::str toText(std::string_view Bytes);
 /// For what goes to the C ABI without a length, and so must hold no NUL.
 std::string toCString(std::string_view Text);
+std::vector<std::string> toCStrings(std::vector<std::string> Texts);
+inline std::string_view viewOf(const nb::bytes &Bytes) {
+  return {Bytes.c_str(), Bytes.size()};
+}
 
 /// Takes anything with `__index__`. \p What names it in an ArgumentError.
 int64_t toInteger(nb::handle Object, const char *What);
 /// Takes one integer, or a sequence of them.
 Shape toExtents(nb::handle Object, const char *What);
 nb::tuple toTuple(const int64_t *Values, size_t Count);
+
+/// An array's shape, with as many strides unless those are None.
+struct Axes {
+  explicit Axes(nb::handle Sizes, nb::handle Steps = nb::none());
+
+  size_t rank() const { return Extents.size(); }
+  const int64_t *strides() const { return Strides ? Strides->data() : nullptr; }
+
+  Shape Extents;
+  std::optional<Shape> Strides;
+};
 
 void *toAddress(nb::handle Integer);
 inline uintptr_t toInteger(const void *Address) {
@@ -113,6 +101,7 @@ template <size_t N> using References = std::array<nb::handle, N>;
 // Each adds the classes and functions of its file to the module.
 void bindAllocator(nb::module_ &M);
 void bindArray(nb::module_ &M);
+void bindBench(nb::module_ &M);
 void bindClasses(nb::module_ &M);
 void bindCompile(nb::module_ &M);
 void bindDevices(nb::module_ &M);
@@ -125,6 +114,7 @@ void bindOpenCL(nb::module_ &M);
 void bindResult(nb::module_ &M);
 void bindSession(nb::module_ &M);
 void bindTokens(nb::module_ &M);
+void bindTune(nb::module_ &M);
 void bindTypes(nb::module_ &M);
 
 } // namespace kjit::python

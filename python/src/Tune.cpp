@@ -1,5 +1,6 @@
 //===- Tune.cpp - Finding a kernel's fastest variant ----------------------===//
 
+#include "Bench.h"
 #include "Communicator.h"
 #include "Compile.h"
 #include "Errors.h"
@@ -10,8 +11,6 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
-
-#include <algorithm>
 
 using namespace kjit;
 using namespace kjit::python;
@@ -43,10 +42,6 @@ static nb::object toPython(const std::optional<Variant> &V) {
                         V->isResumed);
 }
 
-static std::string toPath(const nb::bytes &Path) {
-  return toCString({Path.c_str(), Path.size()});
-}
-
 static void create(Search *Self, const Files &Sources, const Options &Compile,
                    nb::pointer_and_handle<Subject> Call, std::string_view Name,
                    const std::vector<std::pair<std::string, Names>> &Params,
@@ -59,12 +54,9 @@ static void create(Search *Self, const Files &Sources, const Options &Compile,
   TuneOptions How;
   How.compile = Compile.Of;
   How.kernel = toCString(Name);
-  for (auto [Macro, Values] : Params) {
-    std::ranges::transform(Values, Values.begin(), toCString);
-    How.params.emplace_back(toCString(Macro), std::move(Values));
-  }
-  std::ranges::transform(Where, Where.begin(), toCString);
-  How.restrictions = std::move(Where);
+  for (const auto &[Macro, Values] : Params)
+    How.params.emplace_back(toCString(Macro), toCStrings(Values));
+  How.restrictions = toCStrings(std::move(Where));
   How.strategy = toCString(Strategy);
   How.maxTrials = MaxTrials;
   How.maxSeconds = MaxSeconds;
@@ -77,7 +69,7 @@ static void create(Search *Self, const Files &Sources, const Options &Compile,
     How.globals = Call.p->readNamed(Globals, "set");
     How.fixed = Call.p->readNamed(Fixed, "fix");
   }
-  How.results = toPath(Results);
+  How.results = toCString(viewOf(Results));
   new (Self) Search{nb::borrow(Call.h), toSources(Sources), std::move(How),
                     toBenchOptions(Bench)};
 }
@@ -131,7 +123,7 @@ static Tuning find(const Session &In, const nb::bytes &Results,
   TuneOptions How;
   How.compile = Compile.Of;
   How.kernel = toCString(Name);
-  How.results = toPath(Results);
+  How.results = toCString(viewOf(Results));
   const std::vector<Source> Sources = toSources(Given);
   if (!Call)
     return withoutGIL(

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import gc
 import inspect
+import itertools
 import pydoc
 import sys
 import weakref
@@ -49,6 +50,39 @@ def test_a_refused_call_changes_nothing(mod, args, kwargs, reason):
     with pytest.raises(kjit.ArgumentError, match=f"cannot call 'saxpy'.*{reason}"):
         mod.saxpy(*(arrays.get(arg, arg) for arg in args), **kwargs)
     assert not arrays["y"].any()
+
+
+@pytest.mark.parametrize(
+    "contract", ["in(x)", "in(x[n]) inout(y[n])", "in(x[n][2])", "strides(x: n)"]
+)
+def test_the_short_way_of_a_call_is_as_the_long_one(contract):
+    short = kjit.compile(
+        "float f(int n, float a, const float *x, float *restrict y) { return n * a; }",
+        contract=contract,
+    ).f
+    long = short.using(wait=True)
+
+    def outcome(kernel, args):
+        try:
+            return kernel(*args)
+        except kjit.ArgumentError as error:
+            return str(error)
+
+    whole = np.zeros(8, "f4")
+    arrays = [whole[:2], whole[2:4], whole[1:3], whole[4:].reshape(2, 2), whole[:0]]
+    arrays += [whole[4::2], np.zeros(2), np.frombuffer(bytes(8), "f4"), None]
+    numbers = [0, 2, -1, 2**32 + 2, 2**64, 2.0], [0.1, 3, 1e39]
+    kinds = set()
+    for args in itertools.product(*numbers, arrays, arrays):
+        assert outcome(short, args) == outcome(long, args)
+        kinds.add(type(outcome(short, args)))
+    assert kinds == {float, str}
+
+
+def test_a_bound_vector_keeps_its_shape():
+    f = kjit.compile("void f(int n, const float *x) {}", contract="in(x[n])").f
+    with pytest.raises(kjit.ArgumentError, match="needs 2 dimensions"):
+        f.bind(x=floats(1, 2)).with_contract("in(x[n][1])")(2)
 
 
 def test_run_allocates(mod):

@@ -31,6 +31,13 @@ def test_a_failed_check_leaves_the_kernel_working():
         assert kernel.run(x=x, at=places(3, 0))["y"].tolist() == [3, 0]
 
 
+def test_a_module_says_whether_it_is_checked():
+    checked = kjit.compile(ROWS, check=True)
+    assert checked.is_checked
+    assert pickle.loads(pickle.dumps(checked)).is_checked
+    assert not kjit.compile(ROWS).is_checked
+
+
 def test_a_view_reaches_only_its_own_span():
     gather = kjit.compile(GATHER, check=True).gather
     x = np.arange(10.0)[7:2:-2]

@@ -57,6 +57,17 @@ def test_the_stub_has_the_module_s_names():
     check_scope(STUB, _core)
 
 
+def test_every_exception_is_exported():
+    pytest.importorskip("loopy")
+    pytest.importorskip("pystencils")
+    plug_ins = kjit.loopy, kjit.pystencils, kjit.kernel_tuner
+    exported = {getattr(m, name) for m in (kjit, *plug_ins) for name in m.__all__}
+    kinds = [kjit.Error]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    assert {k for k in kinds if k.__module__.startswith("kjit")} <= exported
+
+
 def test_all_that_is_exported_is_there():
     assert all(hasattr(kjit, name) for name in kjit.__all__)
     with pytest.raises(AttributeError):

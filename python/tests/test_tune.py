@@ -2,6 +2,7 @@
 
 import io
 import json
+import pickle
 import signal
 
 import numpy as np
@@ -117,6 +118,41 @@ def test_a_later_compile_gets_the_best(tmp_path):
     edited = SOURCE.replace("2 * x", "3 * x")
     assert kjit.best_params(path, edited) is None
     assert kjit.compile(edited, tuned=path).work(*vectors()) == 0
+
+
+def test_every_way_to_compile_takes_a_tuning(tmp_path):
+    path = tmp_path / "results"
+    tuning = kjit.tune(SOURCE, vectors(), {"WORK": [1]}, results=path)
+    edited = SOURCE.replace("2 * x", "3 * x")
+    for tuned, of_edited in (path, 0), (tuning, 1):
+        job = kjit.compile_async(SOURCE, tuned=tuned)
+        *others, failed = kjit.compile_all([SOURCE, edited, "?"], tuned=tuned)
+        found = [mod.work(*vectors()) for mod in (job.result(), *others)]
+        assert found == [1, 1, of_edited]
+        assert isinstance(failed, kjit.CompileError)
+
+
+def test_options_may_be_iterators(tmp_path):
+    source, path = "static int f(void) { return A + B; }", tmp_path / "results"
+
+    def options():
+        return {"kernels": iter(["f"]), "flags": iter(["-DB=10"])}
+
+    assert kjit.tune(source, [], {"A": [1]}, results=path, **options()).best
+    modules = kjit.compile_all([source, source], tuned=path, **options())
+    modules.append(kjit.compile(source, tuned=path, **options()))
+    assert [mod.f() for mod in modules] == [11, 11, 11]
+
+
+@pytest.mark.parametrize("values", [[1, "?"], ["?"]])
+def test_a_tuning_pickles(values):
+    tuning = kjit.tune(SOURCE, vectors(), {"WORK": values})
+    again = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(tuning))))
+    assert (again.results, again.best) == (tuning.results, tuning.best)
+    for name in "table", "json", "csv", "kernel-tuner":
+        assert again.format(name) == tuning.format(name)
+    assert len(json.loads(again.format("t4"))["results"]) == len(values)
+    assert kjit.compile(SOURCE, tuned=again).work(*vectors()) == values.count(1)
 
 
 def test_a_parameter_overrides_a_default_among_the_flags(tmp_path):

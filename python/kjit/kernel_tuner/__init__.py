@@ -1,7 +1,6 @@
 """Kernel Tuner's `PythonKernel`, on kjit. docs/kernel-tuner.md describes it."""
 
 import contextlib
-import importlib.util
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -171,14 +170,6 @@ def _best_params(
     return dict(best.get("tunable_parameters", best))
 
 
-def _pyopencl_flags() -> list[str]:
-    """Find headers such as pyopencl-complex.h, as Kernel Tuner's builds do."""
-    spec = importlib.util.find_spec("pyopencl")
-    if spec is None or spec.origin is None:
-        return []
-    return ["-idirafter", os.path.join(os.path.dirname(spec.origin), "cl")]
-
-
 def _compile(
     name: str,
     sources: Sequence[Source],
@@ -197,7 +188,8 @@ def _compile(
     }
     flags = ["-idirafter", "."]
     if lang == "opencl":
-        flags += _pyopencl_flags()
+        # Kernel Tuner's builds find these too.
+        flags += kjit.opencl._header_flags("-idirafter")
     if lang == "c++" and any("#pragma omp" in t for t in (text, *headers.values())):
         flags.append("-fopenmp")
 

@@ -6,6 +6,7 @@
 docs/loopy.md describes it.
 """
 
+from ._route import MissingArrayError
 from ._target import Target
 
-__all__ = ["Target"]
+__all__ = ["MissingArrayError", "Target"]

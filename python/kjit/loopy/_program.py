@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -41,10 +40,7 @@ def _default_flags(lang: str) -> list[str]:
     if lang == "cuda":
         # Complex products and quotients then call no library.
         return ["-default-device", "-fcx-fortran-rules"]
-    pyopencl = importlib.util.find_spec("pyopencl")
-    if pyopencl is None or pyopencl.origin is None:
-        return []
-    return ["-I", str(Path(pyopencl.origin).with_name("cl"))]
+    return kjit.opencl._header_flags("-I")
 
 
 def _own_flags(options: lp.Options) -> list[str]:

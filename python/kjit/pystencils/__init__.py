@@ -1,6 +1,5 @@
 """A JIT for pystencils and lbmpy. docs/pystencils.md describes it."""
 
-import shlex
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
 from typing import Literal
@@ -11,12 +10,13 @@ from pystencils.jit import JitBase
 from pystencils.jit.error import JitError
 
 import kjit
+from kjit._given import split_flags
 
 from ._cpu import CPUWrapper
 from ._cuda import CUDAWrapper
-from ._program import Program
+from ._program import MissingArgumentError, Program
 
-__all__ = ["Jit"]
+__all__ = ["Jit", "MissingArgumentError"]
 
 
 class Jit(JitBase):
@@ -35,7 +35,7 @@ class Jit(JitBase):
                 "otherwise runs on the GPU that holds its arrays"
             )
         self._stays_on_cpu = device == "cpu"
-        self._flags = tuple(shlex.split(flags) if isinstance(flags, str) else flags)
+        self._flags = tuple(split_flags(flags) if isinstance(flags, str) else flags)
 
     def compile(self, kernel: Kernel) -> CPUWrapper | CUDAWrapper:
         """Make a function of `kernel`, which takes its fields and symbols by name."""
