@@ -40,6 +40,26 @@ void kjit::spareHugeBlocks(PassInstrumentationCallbacks &Callbacks) {
       });
 }
 
+/// Where \p I goes, if it is a plain jump; one that ends a loop has its
+/// pragmas.
+static BasicBlock *targetOfJump(const Instruction &I) {
+  const auto *Jump = dyn_cast<BranchInst>(&I);
+  return Jump && Jump->isUnconditional() && !I.hasMetadata(LLVMContext::MD_loop)
+             ? Jump->getSuccessor(0)
+             : nullptr;
+}
+
+void kjit::bypassEmptyBlocks(Function &F) {
+  if (countBranches(F) <= ManyBranches)
+    return;
+  // From the end, so that one step leads past all of a chain.
+  for (BasicBlock &Block : reverse(F))
+    if (BasicBlock *Next = targetOfJump(Block.back()))
+      if (BasicBlock *Beyond = targetOfJump(Next->front());
+          Beyond && Beyond->phis().empty())
+        Block.back().setSuccessor(0, Beyond);
+}
+
 /// A function's pool of constants is searched from its start for each of them.
 /// As integers they are in the instructions instead.
 static void avoidConstantPool(Function &F) {

@@ -20,6 +20,10 @@ bool isHuge(const llvm::Function &F);
 /// Keeps the optimiser's quadratic passes away from such functions.
 void spareHugeBlocks(llvm::PassInstrumentationCallbacks &Callbacks);
 
+/// Clang ends a chain of `else if` with a chain of empty blocks, which LLVM
+/// folds in quadratic time. If \p F has many branches, they go round those.
+void bypassEmptyBlocks(llvm::Function &F);
+
 /// For the CPU's code generator, which undoes it unless \p F is `optnone`.
 void shortenBlocks(llvm::Function &F);
 
