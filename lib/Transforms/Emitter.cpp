@@ -1,6 +1,7 @@
 //===- Emitter.cpp - Building IR with branches and loops ------------------===//
 
 #include "Transforms/Emitter.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace kjit;
@@ -27,13 +28,10 @@ void Emitter::repeat(function_ref<Value *()> Condition, Code Body) {
   auto *Back = cast<BranchInst>(SplitBlockAndInsertIfThen(
       GoesOn, After->getIterator(), /*Unreachable=*/false));
   Back->setSuccessor(0, Head);
-  MDNode *Loop = MDNode::getDistinct(
-      Context,
-      {nullptr,
-       MDNode::get(Context,
-                   MDString::get(Context, "llvm.loop.unroll.disable"))});
-  Loop->replaceOperandWith(0, Loop);
-  Back->setMetadata(LLVMContext::MD_loop, Loop);
+  MDNode *Hint =
+      MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.disable"));
+  Back->setMetadata(LLVMContext::MD_loop,
+                    makePostTransformationMetadata(Context, nullptr, {}, Hint));
   moveTo(Back);
   Body();
   moveTo(After);

@@ -2,7 +2,6 @@
 
 #include "Transforms/Exports.h"
 #include "Support/Assembly.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Internalize.h"
@@ -23,12 +22,26 @@ Function *kjit::findFunction(Module &M, StringRef Symbol) {
   return F && !F->isDeclaration() ? F : nullptr;
 }
 
+void kjit::dropUnreached(Module &M) {
+  ModuleAnalysisManager Unused;
+  GlobalDCEPass().run(M, Unused);
+}
+
+void kjit::keepOnly(Module &M, ArrayRef<Signature> Kernels,
+                    function_ref<bool(const GlobalValue &)> IsRoot) {
+  SmallPtrSet<const GlobalValue *, 16> Called;
+  for (const Signature &Kernel : Kernels)
+    Called.insert_range(std::array{findSymbol(M, Kernel.Symbol),
+                                   findSymbol(M, Kernel.ThunkSymbol)});
+  internalizeModule(M, [&](const GlobalValue &Value) {
+    return Called.contains(&Value) || (IsRoot && IsRoot(Value));
+  });
+  dropUnreached(M);
+}
+
 void kjit::keepOnlyInterface(Module &M, Interface &API,
                              ArrayRef<StringRef> Named) {
   SmallPtrSet<const GlobalValue *, 16> Roots;
-  for (const Signature &Kernel : API.Kernels)
-    Roots.insert_range(std::array{findSymbol(M, Kernel.Symbol),
-                                  findSymbol(M, Kernel.ThunkSymbol)});
   for (const kjit::Constant &C : API.Constants)
     Roots.insert(findSymbol(M, C.PointerSymbol));
   for (const Variable &V : API.Variables) {
@@ -40,11 +53,9 @@ void kjit::keepOnlyInterface(Module &M, Interface &API,
   }
 
   AssemblyWords Words(M);
-  internalizeModule(M, [&](const GlobalValue &Value) {
+  keepOnly(M, API.Kernels, [&](const GlobalValue &Value) {
     return Roots.contains(&Value) || Words.name(Value);
   });
-  ModuleAnalysisManager Unused;
-  GlobalDCEPass().run(M, Unused);
 
   erase_if(API.Variables, [&](const Variable &V) {
     GlobalValue *Survivor = findSymbol(M, V.Symbol);

@@ -17,6 +17,14 @@ llvm::GlobalValue *findSymbol(llvm::Module &M, llvm::StringRef Symbol);
 /// The definition behind it, through any alias; or null.
 llvm::Function *findFunction(llvm::Module &M, llvm::StringRef Symbol);
 
+/// Deletes what no external symbol reaches.
+void dropUnreached(llvm::Module &M);
+
+/// Does so once all is private but the \p Kernels, their thunks, and that for
+/// which \p IsRoot holds.
+void keepOnly(llvm::Module &M, llvm::ArrayRef<Signature> Kernels,
+              llvm::function_ref<bool(const llvm::GlobalValue &)> IsRoot = {});
+
 /// Makes everything in \p M private but the kernels and variables of \p API,
 /// and deletes what those do not reach, so that it need not link.
 ///

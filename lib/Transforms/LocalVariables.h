@@ -24,6 +24,13 @@ inline void promoteVariables(llvm::Function &F) {
   PromoteMemToReg(Variables, Dominators);
 }
 
+/// For a variable whose memory comes from elsewhere from now on.
+inline void dropLifetimeMarkers(llvm::AllocaInst &Variable) {
+  for (llvm::User *U : make_early_inc_range(Variable.users()))
+    if (auto *I = llvm::cast<llvm::Instruction>(U); I->isLifetimeStartOrEnd())
+      I->eraseFromParent();
+}
+
 } // namespace kjit
 
 #endif // KJIT_LIB_TRANSFORMS_LOCALVARIABLES_H

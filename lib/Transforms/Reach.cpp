@@ -3,6 +3,7 @@
 #include "Transforms/Reach.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/GlobalAlias.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -36,4 +37,19 @@ kjit::reachedFrom(Function &From,
         F && !F->isDeclaration() && !(IsOpaque && IsOpaque(*F)))
       Reached.push_back(F);
   return Reached;
+}
+
+std::vector<Function *> kjit::withCallers(ArrayRef<Function *> Of) {
+  SetVector<GlobalValue *> Found(from_range, Of);
+  std::vector<Function *> Functions;
+  for (size_t I = 0; I != Found.size(); ++I) {
+    if (auto *F = dyn_cast<Function>(Found[I]))
+      Functions.push_back(F);
+    for (User *U : Found[I]->users())
+      if (auto *By = dyn_cast<Instruction>(U))
+        Found.insert(By->getFunction());
+      else if (auto *Alias = dyn_cast<GlobalAlias>(U))
+        Found.insert(Alias);
+  }
+  return Functions;
 }

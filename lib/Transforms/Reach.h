@@ -2,6 +2,7 @@
 #ifndef KJIT_LIB_TRANSFORMS_REACH_H
 #define KJIT_LIB_TRANSFORMS_REACH_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <vector>
@@ -23,6 +24,10 @@ reachedFrom(llvm::Function &From,
 std::vector<llvm::Constant *> constantsReachedFrom(
     llvm::Function &From,
     llvm::function_ref<bool(const llvm::Function &)> IsOpaque = {});
+
+/// The reverse: \p Of, and all that call or name one of them, however
+/// indirectly.
+std::vector<llvm::Function *> withCallers(llvm::ArrayRef<llvm::Function *> Of);
 
 } // namespace kjit
 

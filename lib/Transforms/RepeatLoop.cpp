@@ -1,6 +1,7 @@
 //===- RepeatLoop.cpp - A thunk that calls many times ---------------------===//
 
 #include "Transforms/RepeatLoop.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -50,9 +51,8 @@ static void alignToLine(Instruction &Latch) {
       MDNode::get(Context, {MDString::get(Context, "llvm.loop.align"),
                             ConstantAsMetadata::get(ConstantInt::get(
                                 Type::getInt32Ty(Context), LineBytes))});
-  MDNode *ID = MDNode::getDistinct(Context, {nullptr, Hint});
-  ID->replaceOperandWith(0, ID);
-  Latch.setMetadata(LLVMContext::MD_loop, ID);
+  Latch.setMetadata(LLVMContext::MD_loop,
+                    makePostTransformationMetadata(Context, nullptr, {}, Hint));
 }
 
 Expected<std::unique_ptr<Module>> kjit::makeRepeatLoop(Function &Thunk,

@@ -12,8 +12,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
-#include "llvm/Transforms/IPO/GlobalDCE.h"
-#include "llvm/Transforms/IPO/Internalize.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace kjit;
@@ -99,13 +97,6 @@ Error kjit::addSpecializedKernel(Module &M, Signature &Kernel,
   return Error::success();
 }
 
-static void keepOnly(Module &M,
-                     function_ref<bool(const GlobalValue &)> IsRoot) {
-  internalizeModule(M, IsRoot);
-  ModuleAnalysisManager Unused;
-  GlobalDCEPass().run(M, Unused);
-}
-
 static bool isState(const GlobalValue &Value) {
   const auto *Var = dyn_cast<GlobalVariable>(&Value);
   return Var && holdsState(*Var);
@@ -113,14 +104,11 @@ static bool isState(const GlobalValue &Value) {
 
 void kjit::keepOwnState(Module &M, const Interface &API) {
   SmallPtrSet<const GlobalValue *, 16> Roots;
-  for (const Signature &Kernel : API.Kernels)
-    Roots.insert_range(std::array{findSymbol(M, Kernel.Symbol),
-                                  findSymbol(M, Kernel.ThunkSymbol)});
   for (const Variable &V : API.Variables)
     Roots.insert(findSymbol(M, V.Symbol));
   AssemblyWords Words(M);
   // This module may be specialised further, and then shares what it has.
-  keepOnly(M, [&](const GlobalValue &Value) {
+  keepOnly(M, API.Kernels, [&](const GlobalValue &Value) {
     return Roots.contains(&Value) || isState(Value) || Words.name(Value);
   });
 }
@@ -144,7 +132,7 @@ private:
   }
   bool firstExports(const GlobalValue &Value) const {
     return !Value.hasLocalLinkage() && !Value.isDeclarationForLinker() &&
-           firstDefines(Value.getName().ltrim('\1'));
+           firstDefines(GlobalValue::dropLLVMManglingEscape(Value.getName()));
   }
   Error adopt(GlobalVariable &Var, StringRef Symbol);
   Error checkCodeAddresses() const;
@@ -279,7 +267,8 @@ static std::vector<std::string> symbolsInAssembly(const Module &M) {
   std::vector<std::string> Symbols;
   for (const GlobalValue &Value : M.global_values())
     if (!Value.isDeclaration() && Words.name(Value))
-      Symbols.push_back(Value.getName().ltrim('\1').str());
+      Symbols.push_back(
+          GlobalValue::dropLLVMManglingEscape(Value.getName()).str());
   return Symbols;
 }
 
@@ -307,7 +296,7 @@ Expected<bool> Sharer::run(const Signature &Kernel) {
   for (GlobalVariable &Var : M.globals()) {
     std::string Symbol = Statics.symbolOf(Var);
     if (holdsState(Var) && firstExports(Var))
-      Symbol = Var.getName().ltrim('\1');
+      Symbol = GlobalValue::dropLLVMManglingEscape(Var.getName());
     if (!Symbol.empty()) {
       Var.setInitializer(nullptr);
       import(Var, GlobalValue::ExternalLinkage);
@@ -321,10 +310,7 @@ Expected<bool> Sharer::run(const Signature &Kernel) {
           (!isa<Function>(Object) || cast<Function>(Object).hasAddressTaken()))
         import(Object, GlobalValue::AvailableExternallyLinkage);
 
-  const GlobalValue *Roots[] = {findSymbol(M, Kernel.Symbol),
-                                findSymbol(M, Kernel.ThunkSymbol)};
-  keepOnly(M, [&](const GlobalValue &V) { return is_contained(Roots, &V); });
-
+  keepOnly(M, Kernel);
   erase_if(Shared, [](const auto &Entry) { return !Entry.first; });
   if (Error E = checkAssembly(M, InAssembly))
     return E;

@@ -72,7 +72,7 @@ StringRef kjit::flow::libraryNameOf(const CallBase &Call) {
   const auto *F = dyn_cast<Function>(Call.getCalledOperand());
   if (!F)
     return "";
-  StringRef Name = F->getName().ltrim('\1');
+  StringRef Name = GlobalValue::dropLLVMManglingEscape(F->getName());
   // CUDA's prelude defines this one, with a body that hides the size.
   if (Name == "_ZL6memcpyPvPKvm" && F->hasFnAttribute(Attribute::AlwaysInline))
     return "memcpy";

@@ -1,6 +1,7 @@
 //===- Simplify.cpp - Dropping work that need not be done -----------------===//
 
 #include "Transforms/Counting/Simplify.h"
+#include "Transforms/Calls.h"
 #include "Transforms/Counting/Work.h"
 #include "Transforms/PassRunner.h"
 #include "llvm/IR/Module.h"
@@ -56,10 +57,8 @@ static void makeOpaque(Function &F) {
 
 void kjit::simplifyForCounting(Module &M) {
   for (Function &F : M) {
-    if (F.hasOptNone() && !F.hasFnAttribute("thunk")) {
-      F.removeFnAttr(Attribute::OptimizeNone);
-      F.removeFnAttr(Attribute::NoInline);
-    }
+    if (!F.hasFnAttribute("thunk"))
+      undoOptNone(F);
     if (isLibdevice(F))
       makeOpaque(F);
   }

@@ -241,7 +241,9 @@ static bool isHousekeeping(const Function &F) {
 }
 
 static Work ofCall(const CallBase &Call, const Function &Callee) {
-  StringRef Name = Callee.getName().ltrim('\1');
+  const StringRef Symbol =
+      GlobalValue::dropLLVMManglingEscape(Callee.getName());
+  StringRef Name = Symbol;
   const Type *T = numberTypeOf(Call);
   if (isLibdevice(Callee))
     return T ? ofType(T, operationsOfLibdevice(nameInLibdevice(Callee)))
@@ -260,7 +262,7 @@ static Work ofCall(const CallBase &Call, const Function &Callee) {
     return ofType(T, uint64_t(Count) * (HasLanes ? lanesOf(T) : 1));
   if (isHousekeeping(Callee))
     return {};
-  return {.Unseen = "'" + demangle(Callee.getName().ltrim('\1')) + "'"};
+  return {.Unseen = "'" + demangle(Symbol) + "'"};
 }
 
 Work kjit::workOf(const Instruction &I) {

@@ -2,6 +2,7 @@
 
 #include "Transforms/Grid/Carrier.h"
 #include "Transforms/Emitter.h"
+#include "Transforms/LocalVariables.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -101,9 +102,7 @@ StoreInst *Carrier::keep(Instruction &I) {
 }
 
 void Carrier::widen(AllocaInst &Variable, BasicBlock &Start) {
-  for (User *U : make_early_inc_range(Variable.users()))
-    if (isa<LifetimeIntrinsic>(U))
-      cast<Instruction>(U)->eraseFromParent();
+  dropLifetimeMarkers(Variable);
   IRBuilder<> B(&Start.front());
   Type *Each = ArrayType::get(
       B.getInt8Ty(), alignTo(*Variable.getAllocationSize(Start.getDataLayout()),

@@ -1,11 +1,12 @@
 //===- Flattening.cpp - One simple function for each kernel ---------------===//
 
+#include "Transforms/Calls.h"
 #include "Transforms/Grid/SharedMemory.h"
 #include "Transforms/Grid/Thread.h"
 #include "Transforms/NullAccess.h"
 #include "Transforms/PassRunner.h"
+#include "Transforms/Reach.h"
 #include "Transforms/SourceLines.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -32,17 +33,13 @@ static bool needsThread(const Instruction &I) {
 }
 
 /// The functions with an instruction for which \p Holds, and their callers.
-static SmallVector<Function *> functionsWith(Module &M,
+static std::vector<Function *> functionsWith(Module &M,
                                              bool Holds(const Instruction &)) {
-  SmallSetVector<Function *, 16> Found;
+  SmallVector<Function *> Found;
   for (Function &F : M)
     if (any_of(instructions(F), Holds))
-      Found.insert(&F);
-  for (size_t I = 0; I != Found.size(); ++I)
-    for (User *U : Found[I]->users())
-      if (auto *Caller = dyn_cast<Instruction>(U))
-        Found.insert(Caller->getFunction());
-  return SmallVector<Function *>(Found.getArrayRef());
+      Found.push_back(&F);
+  return withCallers(Found);
 }
 
 namespace {
@@ -109,11 +106,7 @@ static void simplify(Module &M) {
 }
 
 void grid::flatten(Module &M, ArrayRef<Function *> Threads) {
-  for (Function &F : M)
-    if (F.hasOptNone()) {
-      F.removeFnAttr(Attribute::OptimizeNone);
-      F.removeFnAttr(Attribute::NoInline);
-    }
+  for_each(M, undoOptNone);
   for (Function *F : functionsWith(M, needsThread)) {
     F->removeFnAttr(Attribute::NoInline);
     F->addFnAttr(Attribute::AlwaysInline);

@@ -1,6 +1,7 @@
 //===- Retarget.cpp - From a GPU's target to the CPU's --------------------===//
 
 #include "Support/Libm.h"
+#include "Transforms/Divisions.h"
 #include "Transforms/Emitter.h"
 #include "Transforms/Grid/Lowering.h"
 #include "Transforms/Grid/Primitives.h"
@@ -65,7 +66,7 @@ static void refuseUndefined(const Instruction &I) {
 static void adapt(Instruction &I) {
   refuseUndefined(I);
   limitAlignment(I);
-  if (I.isIntDivRem() && !isSafeToSpeculativelyExecute(&I))
+  if (mayTrapInDivision(I))
     keepFromTrapping(cast<BinaryOperator>(I));
   auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)

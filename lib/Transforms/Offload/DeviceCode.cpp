@@ -3,6 +3,7 @@
 #include "Transforms/Offload/DeviceCode.h"
 #include "Transforms/Checks/Marks.h"
 #include "Transforms/Emitter.h"
+#include "Transforms/Exports.h"
 #include "Transforms/Libdevice.h"
 #include "Transforms/Offload/Library.h"
 #include "Transforms/Offload/Primitives.h"
@@ -12,7 +13,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -39,7 +39,7 @@ static void dropStackMarks(Function &F) {
 }
 
 static bool isWiderThanDouble(const Value *V) {
-  const Type *T = V->getType()->getScalarType();
+  const llvm::Type *T = V->getType()->getScalarType();
   return T->isX86_FP80Ty() || T->isFP128Ty();
 }
 
@@ -47,7 +47,7 @@ static bool isWiderThanDouble(const Value *V) {
 static bool mayBeMath(const Function &F) {
   return !F.isVarArg() && !F.getName().starts_with("_Z") &&
          any_of(F.getFunctionType()->params(),
-                std::mem_fn(&Type::isFloatingPointTy));
+                std::mem_fn(&llvm::Type::isFloatingPointTy));
 }
 
 static std::string complaintAboutLibrary(const Function &F) {
@@ -161,8 +161,7 @@ void offload::separateDeviceCode(Module &M) {
       }
     }
   }
-  ModuleAnalysisManager Unused;
-  GlobalDCEPass().run(M, Unused);
+  dropUnreached(M);
 }
 
 void offload::checkDeviceCalls(Module &Device) {

@@ -2,6 +2,7 @@
 
 #include "Transforms/Offload/Directives.h"
 #include "Support/LoopMarkers.h"
+#include "Transforms/Calls.h"
 #include "Transforms/Emitter.h"
 #include "Transforms/Forks.h"
 #include "Transforms/Offload/Primitives.h"
@@ -204,17 +205,15 @@ void offload::lowerDirectives(Function &F, Runner By) {
   Lowering Steps(By);
   StringSet<> Said;
   for (Value *Left : Calls) {
-    auto *Call = cast_if_present<CallBase>(Left);
-    if (!Call)
+    if (!Left)
       continue;
-    if (auto *Invoke = dyn_cast<InvokeInst>(Call))
-      Call = changeToCall(Invoke);
-    StringRef Name = calleeOf(*Call).drop_front(Prefix.size());
-    if (Steps.lower(*cast<CallInst>(Call), Name))
+    CallInst &Call = asPlainCall(*cast<Instruction>(Left));
+    StringRef Name = calleeOf(Call).drop_front(Prefix.size());
+    if (Steps.lower(Call, Name))
       continue;
     if (std::string Why = complaintAbout(Name); Said.insert(Why).second)
-      refuse(*Call, Why);
-    replace(*Call, nullptr);
+      refuse(Call, Why);
+    replace(Call, nullptr);
   }
   if (By == Runner::Team)
     weighUnsharedCode(F);

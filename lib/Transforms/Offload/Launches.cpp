@@ -1,6 +1,7 @@
 //===- Launches.cpp - How the host starts each region ---------------------===//
 
 #include "Transforms/Offload/Launches.h"
+#include "Transforms/LocalVariables.h"
 #include "Transforms/Offload/Collectives.h"
 #include "Transforms/Offload/Directives.h"
 #include "Transforms/Offload/Hoister.h"
@@ -77,9 +78,7 @@ static Value *moveLargeVariables(Function &F) {
     Place->setArgOperand(1, Bytes);
   }
   for (auto [Variable, Place] : zip_equal(Large, Places)) {
-    for (User *U : make_early_inc_range(Variable->users()))
-      if (isa<LifetimeIntrinsic>(U))
-        cast<Instruction>(U)->eraseFromParent();
+    dropLifetimeMarkers(*Variable);
     replace(*Variable, Place);
   }
   return Bytes;

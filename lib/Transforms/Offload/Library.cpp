@@ -1,6 +1,7 @@
 //===- Library.cpp - Doing without the host's libraries -------------------===//
 
 #include "Transforms/Offload/Library.h"
+#include "Transforms/Calls.h"
 #include "Transforms/Emitter.h"
 #include "Transforms/Offload/Hoister.h"
 #include "llvm/ADT/SetVector.h"
@@ -9,7 +10,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -103,11 +103,6 @@ static Value *compareBytes(Emitter &B, Value *Left, Value *Right, Value *Size) {
         B.set(Index, B.CreateAdd(B.get(Index), B.getInt64(1)));
       });
   return B.get(Difference);
-}
-
-static CallInst &asPlainCall(Instruction &Call) {
-  auto *Invoke = dyn_cast<InvokeInst>(&Call);
-  return Invoke ? *changeToCall(Invoke) : cast<CallInst>(Call);
 }
 
 /// The first three are calls only with -fno-builtin.

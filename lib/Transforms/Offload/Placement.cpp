@@ -1,12 +1,12 @@
 //===- Placement.cpp - What lives on the GPU ------------------------------===//
 
 #include "Transforms/Offload/Placement.h"
+#include "Transforms/Calls.h"
 #include "Transforms/Offload/Placement/Externals.h"
 #include "Transforms/Offload/Placement/Rewrites.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace kjit;
 using namespace kjit::offload;
@@ -101,12 +101,10 @@ offload::placeMemory(Module &M, ArrayRef<Function *> Entries) {
   SmallVector<CallBase *> Allocations = allocationsToMove(Code, Where);
 
   for (Instruction *I : redirectAccesses(Code, Where)) {
-    auto *Call = cast<CallBase>(I);
-    if (auto *Invoke = dyn_cast<InvokeInst>(Call))
-      Call = changeToCall(Invoke);
-    if (!Call->use_empty())
-      Call->replaceAllUsesWith(Call->getArgOperand(0));
-    Call->eraseFromParent();
+    CallInst &Call = asPlainCall(*I);
+    if (!Call.use_empty())
+      Call.replaceAllUsesWith(Call.getArgOperand(0));
+    Call.eraseFromParent();
   }
   for (CallBase *Allocation : Allocations)
     moveToDevice(*Allocation);

@@ -2,7 +2,9 @@
 
 #include "Transforms/Offload/Regions.h"
 #include "Support/LoopMarkers.h"
+#include "Transforms/Calls.h"
 #include "Transforms/Emitter.h"
+#include "Transforms/Exports.h"
 #include "Transforms/Forks.h"
 #include "Transforms/LocalVariables.h"
 #include "Transforms/Offload/Directives.h"
@@ -16,9 +18,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace kjit;
 using namespace kjit::offload;
@@ -60,8 +60,7 @@ bool offload::reachesRegion(Function &F) {
 /// Has \p Fork call \p Callee, which takes the thread numbers if it is the
 /// outlined function, and else only the captures.
 static void callInstead(CallBase &Fork, Function &Callee) {
-  CallInst *Plain = isa<CallInst>(Fork) ? cast<CallInst>(&Fork)
-                                        : changeToCall(cast<InvokeInst>(&Fork));
+  CallInst *Plain = &asPlainCall(Fork);
   Emitter B(Plain);
   SmallVector<Value *> Args;
   if (&Callee == &outlinedOf(*Plain))
@@ -102,19 +101,17 @@ private:
 
   /// The functions that have directives or large or variable-length arrays, or
   /// that call such functions. A region must see all of those.
-  SmallSetVector<const Function *, 16> Needed;
+  SmallPtrSet<const Function *, 16> Needed;
 };
 
 } // namespace
 
 RegionMaker::RegionMaker(Module &M) {
+  SmallVector<Function *> Direct;
   for (Function &F : M)
     if (anyCall(&F, isDirective) || any_of(instructions(F), needsThreadMemory))
-      Needed.insert(&F);
-  for (size_t I = 0; I != Needed.size(); ++I)
-    for (const User *U : Needed[I]->users())
-      if (const auto *Call = dyn_cast<CallBase>(U))
-        Needed.insert(Call->getFunction());
+      Direct.push_back(&F);
+  Needed.insert_range(withCallers(Direct));
 }
 
 static bool isRecursive(Function &F) {
@@ -149,8 +146,8 @@ void RegionMaker::inlineDirectives(Function &Region) {
 
 Function &RegionMaker::make(CallBase &Fork) {
   Function &Outlined = outlinedOf(Fork);
-  auto *Zero =
-      new AllocaInst(Type::getInt32Ty(Fork.getContext()), 0, nullptr, Align(4));
+  auto *Zero = new AllocaInst(llvm::Type::getInt32Ty(Fork.getContext()), 0,
+                              nullptr, Align(4));
   ValueToValueMapTy Copies;
   Copies[Outlined.getArg(0)] = Copies[Outlined.getArg(1)] = Zero;
   Function &Region = *CloneFunction(&Outlined, Copies);
@@ -258,8 +255,7 @@ void offload::formRegions(Module &M) {
   for (auto [Fork, Callee] : Callees)
     callInstead(*Fork, *Callee);
 
-  ModuleAnalysisManager Unused;
-  GlobalDCEPass().run(M, Unused);
+  dropUnreached(M);
   for (Function &F : M)
     if (!isRegion(F) && anyCall(&F, isDirective))
       lowerDirectives(F, Runner::Host);

@@ -1,6 +1,7 @@
 //===- Simplifier.cpp - Cleaning up before the split ----------------------===//
 
 #include "Transforms/Offload/Simplifier.h"
+#include "Transforms/Calls.h"
 #include "Transforms/NullAccess.h"
 #include "Transforms/PassRunner.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -19,6 +20,7 @@ using namespace kjit;
 using namespace llvm;
 
 void offload::allowInlining(Module &M) {
+  callAliaseesDirectly(M);
   for (Function &F : M) {
     // A thunk stays as it is. In C++ its name is mangled.
     if (F.getName().contains("__kjit_thunk"))
@@ -26,10 +28,7 @@ void offload::allowInlining(Module &M) {
     // Clang offers these bodies only to be inlined, and a GPU has no others.
     if (F.hasAvailableExternallyLinkage() && !F.getName().starts_with("_Z"))
       F.setLinkage(GlobalValue::InternalLinkage);
-    if (F.hasOptNone()) {
-      F.removeFnAttr(Attribute::OptimizeNone);
-      F.removeFnAttr(Attribute::NoInline);
-    }
+    undoOptNone(F);
   }
 }
 

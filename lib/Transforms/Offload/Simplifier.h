@@ -8,7 +8,7 @@ class Module;
 
 namespace kjit::offload {
 
-/// Undoes `optnone`, since the split needs simple code.
+/// Undoes `optnone` and aliases, since the split needs simple code.
 void allowInlining(llvm::Module &M);
 
 /// Inlines, puts variables in registers, folds, and infers what functions do

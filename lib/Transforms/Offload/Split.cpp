@@ -16,7 +16,6 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace kjit;
@@ -126,8 +125,7 @@ static void dropDeviceSide(Module &M, ArrayRef<GlobalVariable *> OnDevice) {
     Variable->setVisibility(GlobalValue::DefaultVisibility);
     Variable->setDSOLocal(false);
   }
-  ModuleAnalysisManager Unused;
-  GlobalDCEPass().run(M, Unused);
+  dropUnreached(M);
 }
 
 Expected<DeviceSide> offload::split(Module &M, const Interface &API) {
@@ -165,7 +163,6 @@ Expected<DeviceSide> offload::split(Module &M, const Interface &API) {
   adaptToGPU(*Device.IR);
   for (Region &Plan : Device.Regions)
     makeKernel(*Device.IR, Plan);
-  ModuleAnalysisManager Unused;
-  GlobalDCEPass().run(*Device.IR, Unused);
+  dropUnreached(*Device.IR);
   return Device;
 }

@@ -1,5 +1,6 @@
 //===- Callers.cpp - Built-ins that depend on their callers ---------------===//
 
+#include "Transforms/Calls.h"
 #include "Transforms/Grid/CUDA/Operation.h"
 #include "Transforms/LocalVariables.h"
 #include "llvm/ADT/SetVector.h"
@@ -26,11 +27,8 @@ static void expose(Function &Callee, function_ref<bool(CallInst &)> IsClear) {
   // Recursion would never end.
   constexpr unsigned MaxDepth = 12;
   auto CallsOf = [](Function &F) {
-    SmallVector<CallInst *> Calls;
-    for (User *U : F.users())
-      if (auto *Call = dyn_cast<CallInst>(U);
-          Call && Call->getCalledFunction() == &F && Call->getFunction() != &F)
-        Calls.push_back(Call);
+    SmallVector<CallInst *> Calls = directCallsOf(F);
+    erase_if(Calls, [&](CallInst *Call) { return Call->getFunction() == &F; });
     return Calls;
   };
   auto Unclear = [&] {

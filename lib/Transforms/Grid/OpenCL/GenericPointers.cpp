@@ -1,47 +1,29 @@
 //===- GenericPointers.cpp - to_global, to_local and to_private -----------===//
 
 #include "Transforms/Grid/OpenCL/GenericPointers.h"
+#include "Transforms/Calls.h"
 #include "Transforms/Emitter.h"
+#include "Transforms/LocalVariables.h"
 #include "Transforms/SourceLines.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
+using namespace kjit;
 using namespace kjit::grid;
 using namespace llvm;
 
 static constexpr unsigned GenericSpace = 4;
 
-static SmallVector<CallInst *> callsOf(Function &F) {
-  SmallVector<CallInst *> Calls;
-  for (User *U : F.users())
-    if (auto *Call = dyn_cast<CallInst>(U);
-        Call && Call->getCalledFunction() == &F)
-      Calls.push_back(Call);
-  return Calls;
-}
-
-static void promoteVariables(Function &F) {
-  SmallVector<AllocaInst *> Variables;
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Variable = dyn_cast<AllocaInst>(&I);
-        Variable && isAllocaPromotable(Variable))
-      Variables.push_back(Variable);
-  DominatorTree Dominators(F);
-  PromoteMemToReg(Variables, Dominators);
-}
-
 /// Brings the calls of \p Cast into the kernels that reach them.
 static void inlineCallers(Function &Cast) {
   SetVector<Function *> Pending;
-  for (CallInst *Call : callsOf(Cast))
+  for (CallInst *Call : directCallsOf(Cast))
     Pending.insert(Call->getFunction());
   while (!Pending.empty()) {
     Function &F = *Pending.pop_back_val();
     promoteVariables(F);
-    SmallVector<CallInst *> Calls = callsOf(F);
+    SmallVector<CallInst *> Calls = directCallsOf(F);
     if (any_of(Calls, [&](CallInst *C) { return C->getFunction() == &F; }))
       continue;
     for (CallInst *Call : Calls) {
@@ -98,19 +80,19 @@ static void lowerCast(CallInst &Call, StringRef Name) {
   SpaceTest Test{To->getPointerAddressSpace()};
   Value *Holds = Test.holdsFor(Pointer);
   if (Test.IsLost)
-    kjit::refuse(Call, "on the CPU, '" + Name +
-                           "' cannot tell the space of a pointer that was "
-                           "kept in memory, returned or made of an integer");
+    refuse(Call, "on the CPU, '" + Name +
+                     "' cannot tell the space of a pointer that was "
+                     "kept in memory, returned or made of an integer");
   IRBuilder<> B(&Call);
-  kjit::replace(Call, B.CreateSelect(Holds, B.CreateAddrSpaceCast(Pointer, To),
-                                     Constant::getNullValue(To)));
+  replace(Call, B.CreateSelect(Holds, B.CreateAddrSpaceCast(Pointer, To),
+                               Constant::getNullValue(To)));
 }
 
 void opencl::lowerSpaceCasts(Module &M) {
   for (StringRef Name : {"to_global", "to_local", "to_private"})
     if (Function *Cast = M.getFunction(("__" + Name).str())) {
       inlineCallers(*Cast);
-      for (CallInst *Call : callsOf(*Cast))
+      for (CallInst *Call : directCallsOf(*Cast))
         lowerCast(*Call, Name);
     }
 }

@@ -1,5 +1,6 @@
 //===- Locals.cpp - Local variables, on the device ------------------------===//
 
+#include "Transforms/LocalVariables.h"
 #include "Transforms/Offload/Placement/Rewrites.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -72,9 +73,7 @@ void DeviceFrame::move(Argument &Param) {
 }
 
 void DeviceFrame::move(AllocaInst &Variable) {
-  for (User *U : make_early_inc_range(Variable.users()))
-    if (cast<Instruction>(U)->isLifetimeStartOrEnd())
-      cast<Instruction>(U)->eraseFromParent();
+  dropLifetimeMarkers(Variable);
   IRBuilder<> B(&Variable);
   Value *Bytes = B.CreateMul(
       B.CreateZExtOrTrunc(Variable.getArraySize(), B.getInt64Ty()),

@@ -54,8 +54,7 @@ public:
   const Target *begin() const { return Sorted.begin(); }
   const Target *end() const { return Sorted.end(); }
   bool empty() const { return Sorted.empty() && !HasNumber; }
-  bool hasGivenNumber() const { return HasNumber; }
-  /// Gives whether there was one.
+  /// Gives whether it had a givenNumber().
   bool dropGivenNumber() { return std::exchange(HasNumber, false); }
 
 private:
