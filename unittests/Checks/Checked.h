@@ -2,14 +2,9 @@
 #ifndef KJIT_UNITTESTS_CHECKS_CHECKED_H
 #define KJIT_UNITTESTS_CHECKS_CHECKED_H
 
-#include "Conformance/Harness.h"
+#include "Checks/Stops.h"
 
 #include <span>
-
-/// Expects \p Expression to fail a check, with each of the strings in its
-/// message.
-#define EXPECT_STOPS(Expression, ...)                                          \
-  EXPECT_ERROR(Expression, KJIT_ERROR_DEVICE, __VA_ARGS__)
 
 namespace kjit::test {
 

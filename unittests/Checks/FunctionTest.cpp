@@ -231,6 +231,37 @@ TEST(CheckedSource, StaticInitialisers) {
   EXPECT_EQ(K.call<int>(0, X), 6);
 }
 
+TEST(CheckedSource, ACallerEndsHoweverItHasCalled) {
+  for (const char *Callee :
+       {"struct S { int v; S(int *x); }; S::S(int *x) : v(x[2]) {}"
+        "static int get(int *x) { return S(x).v; }",
+        "extern \"C\" int real(int *x) { return x[2]; }"
+        "[[gnu::weak, gnu::alias(\"real\")]] int get(int *x);",
+        "[[gnu::target_clones(\"avx2\", \"default\")]]"
+        "int get(int *x) { return x[2]; }"}) {
+    SCOPED_TRACE(Callee);
+    const Kernel K =
+        checked("k.cpp", cat(Callee, "void f(int *x) { x[0] = get(x) + 1; }"))
+            .kernel("f");
+    Ints Short = {5, 6}, Long = {5, 6, 7};
+    EXPECT_STOPS(K(Short), "read of x[2]");
+    EXPECT_EQ(Short[0], 5);
+    K(Long);
+    EXPECT_EQ(Long[0], 8);
+  }
+}
+
+TEST(CheckedSource, AConstructorKnowsItsCallersArrays) {
+  const Module M = checked("k.cpp", R"(struct S { int v; S(int *x, int i); };
+                                       S::S(int *x, int i) : v(x[i]) {}
+                                       int f(int i) {
+                                         int own[2] = {5, 6};
+                                         return S(own, i).v;
+                                       })");
+  EXPECT_STOPS(M.kernel("f")(2), "k.cpp:2: read of own[2]");
+  EXPECT_EQ(M.kernel("f").call<int>(1), 6);
+}
+
 TEST(CheckedSource, APointerFromAsmGoto) {
   const Module M = checked("k.c", R"(int f(int *x) {
                                        asm goto("" : "+r"(x) : : : other);

@@ -73,7 +73,7 @@ TEST_P(CheckedCUDA, ArithmeticAndContracts) {
   Ints X(10, 6), Y(10);
   EXPECT_STOPS(K.launch(Shape, 0, 10, X, Y),
                "k.cu:6: integer division by zero");
-  EXPECT_STOPS(K.launch(Shape, 7, 10, X, Y),
+  EXPECT_ERROR(K.launch(Shape, 7, 10, X, Y), KJIT_ERROR_DEVICE,
                "k.cu:4: assertion 'd != 7' failed");
   EXPECT_STOPS(K.launch(Shape, 8, 10, X, Y),
                "k.cu:5: write of x[1], but x is 'in'");

@@ -58,6 +58,32 @@ TEST_P(CheckedRegion, KnowsTheMembersOfWhatItOnlyReads) {
   EXPECT_EQ(M.kernel("f").call<int>(5, 0), 2);
 }
 
+TEST_P(CheckedRegion, ListsItsOwnPointersThatComeThroughMemory) {
+  const auto Listed = [](const std::string &Before, const std::string &Body) {
+    const Module M = checked(
+        "k.cpp",
+        cat("#include <stdlib.h>\nvoid f(int n, int *x, int **rows) {\n",
+            "int *p = (int *)calloc(n, 4); ", Before,
+            "\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) {\n", Body,
+            "}}"),
+        {"-fopenmp", GetParam()});
+    Ints Lines;
+    for (const auto &D : M.diagnostics()) {
+      EXPECT_TRUE(contains(D.message, "unknown origin"));
+      Lines.push_back(D.line);
+    }
+    return Lines;
+  };
+  EXPECT_EQ(Listed("auto set = [&](int i) { p[i] = 1; };", "set(i);"), Ints{3});
+  EXPECT_EQ(Listed("int *both[] = {p, p + 1};", "both[i][0] = 1;"), Ints{6});
+  EXPECT_EQ(Listed("rows[0] = p;", "rows[0][i] = 1;"), Ints{6});
+  EXPECT_EQ(Listed("", "if (n == 1) p = x; p[i] = 1;"), Ints{6});
+  // These are checked.
+  EXPECT_EQ(Listed("auto set = [=](int i) { p[i] = 1; };", "set(i);"), Ints{});
+  EXPECT_EQ(Listed("auto set = [&](int i) { x[i] = 1; };", "set(i);"), Ints{});
+  EXPECT_EQ(Listed("", "rows[0][i] = p[i];"), Ints{});
+}
+
 TEST_P(CheckedRegion, KeepsItsThreadsAtBarriers) {
   const Kernel K = compile(R"(
     int f(int bad, int when, const int *x) {

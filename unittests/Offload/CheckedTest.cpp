@@ -1,9 +1,7 @@
 //===- CheckedTest.cpp - Checks in offloaded functions --------------------===//
 
+#include "Checks/Stops.h"
 #include "Conformance/CUDA/CUDAHarness.h"
-
-#define EXPECT_STOPS(Expression, ...)                                          \
-  EXPECT_ERROR(Expression, KJIT_ERROR_DEVICE, "failed a check", __VA_ARGS__)
 
 namespace kjit::test {
 namespace {

@@ -1,5 +1,6 @@
 //===- Instrumenter.cpp - Marking what may go wrong -----------------------===//
 
+#include "Transforms/Calls.h"
 #include "Transforms/Checks/Captures.h"
 #include "Transforms/Checks/Checks.h"
 #include "Transforms/Checks/Origins.h"
@@ -346,6 +347,7 @@ void Instrumenter::run(Form Later) {
   const bool UsesRunTime = Later != Form::Offloaded;
   if (UsesRunTime)
     loosenRegions(M);
+  callAliaseesDirectly(M);
   for (Function &F : functions()) {
     if (F.hasFnAttribute(Attribute::Naked))
       continue;

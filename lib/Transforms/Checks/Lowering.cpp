@@ -8,6 +8,7 @@
 #include "Transforms/Forks.h"
 #include "Transforms/Optimizer.h"
 #include "Transforms/PassRunner.h"
+#include "Transforms/Reach.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -258,36 +259,48 @@ void Lowering::leaveAfterFault(Instruction &Before) {
   leaveIf(B.CreateIsNotNull(Site), Before, nullptr);
 }
 
-/// Looks for a fault after each call that may have reached \p Report: one that
-/// names a function which does, or that goes through a pointer. It also looks
-/// before the process ends, for a fault of another thread.
+/// Those that may come back after a fault: they reach \p Report or one of
+/// \p Exiting, or call through a pointer.
+static SmallVector<CallBase *> callsThatMayFail(Function &Report,
+                                                ArrayRef<Function *> Exiting) {
+  auto IsIndirect = [](const Instruction &I) {
+    return isa<CallBase>(I) && cast<CallBase>(I).isIndirectCall();
+  };
+  SmallVector<Function *> Causes(Exiting);
+  Causes.push_back(&Report);
+  for (Function &F : *Report.getParent())
+    if (any_of(instructions(F), IsIndirect))
+      Causes.push_back(&F);
+  const SetVector<Function *> Failing(from_range, withCallers(Causes));
+  auto MayFail = [&](Value *Operand) {
+    auto *Named = dyn_cast<Function>(Operand->stripPointerCastsAndAliases());
+    return Named != &Report && Failing.contains(Named);
+  };
+
+  SmallVector<CallBase *> Calls;
+  for (Function *F : Failing)
+    for (Instruction &I :
+         make_filter_range(instructions(*F), IsaPred<CallBase>))
+      // A thunk, or the dispatcher of `target_clones`, returns anyway.
+      if ((IsIndirect(I) && !F->hasOptNone()) ||
+          any_of(I.operand_values(), MayFail))
+        Calls.push_back(cast<CallBase>(&I));
+  return Calls;
+}
+
+/// Looks for a fault after each call that may have reached \p Report. It also
+/// looks before the process ends, for a fault of another thread.
 void Lowering::unwindFrom(Function &Report) {
-  SmallSetVector<CallBase *, 16> Calls;
-  SmallSetVector<Function *, 16> Failing;
-  Failing.insert(&Report);
+  SmallVector<Function *> Exiting;
   for (StringRef Name : {"exit", "_exit", "_Exit", "quick_exit"})
     if (Function *Exit = M.getFunction(Name))
       for (User *U : Exit->users())
         if (auto *Call = dyn_cast<CallBase>(U)) {
           leaveAfterFault(*Call);
-          Failing.insert(Call->getFunction());
+          Exiting.push_back(Call->getFunction());
         }
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->isIndirectCall() && !F.hasOptNone()) {
-        Calls.insert(Call);
-        Failing.insert(&F);
-      }
-  for (size_t I = 0; I != Failing.size(); ++I)
-    for (User *U : Failing[I]->users())
-      if (auto *Call = dyn_cast<CallBase>(U)) {
-        if (I)
-          Calls.insert(Call);
-        Failing.insert(Call->getFunction());
-      }
 
-  for (CallBase *Call : Calls) {
+  for (CallBase *Call : callsThatMayFail(Report, Exiting)) {
     auto *Invoke = dyn_cast<InvokeInst>(Call);
     if (!Invoke)
       cast<CallInst>(Call)->setTailCallKind(CallInst::TCK_None);
@@ -333,19 +346,6 @@ static void abortGuards(Module &M) {
   }
 }
 
-/// What passes have inferred of the callers of \p Report holds no longer, now
-/// that it writes a variable.
-static void forgetEffects(Function &Report) {
-  SmallSetVector<Function *, 16> Callers;
-  Callers.insert(&Report);
-  for (size_t I = 0; I != Callers.size(); ++I) {
-    Callers[I]->removeFnAttr(Attribute::Memory);
-    for (User *U : Callers[I]->users())
-      if (auto *Call = dyn_cast<CallBase>(U))
-        Callers.insert(Call->getFunction());
-  }
-}
-
 void Lowering::expandChecks() {
   Function *Report = M.getFunction(Require);
   if (!Report)
@@ -360,7 +360,9 @@ void Lowering::expandChecks() {
       leaveIf(Fails, *Check, cast<CallInst>(Check));
     }
   defineReport(*Report);
-  forgetEffects(*Report);
+  // It writes a variable, unlike the mark that passes have reasoned about.
+  for (Function *Caller : withCallers(Report))
+    Caller->removeFnAttr(Attribute::Memory);
   if (IsGPU)
     return;
   unwindFrom(*Report);

@@ -1,7 +1,9 @@
 //===- Origins.cpp - The array that each pointer comes from ---------------===//
 
 #include "Transforms/Checks/Origins.h"
+#include "Transforms/Forks.h"
 #include "Transforms/Grid/Primitives.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -39,13 +41,85 @@ bool Origins::isParameter(const Value &Root) const {
   return Index != ArgumentOrigin::Hidden && Start == 0;
 }
 
-bool Origins::isKnown(const Value &Root) const {
+/// What \p Root is read from, in any number of steps, or else itself.
+static const Value *sourceOf(const Value *Root) {
+  while (const auto *Load = dyn_cast<LoadInst>(Root))
+    Root = getUnderlyingObject(Load->getPointerOperand(), /*MaxLookup=*/0);
+  return Root;
+}
+
+static bool isReadWithoutExtent(const Value &Root) {
+  return isa<LoadInst>(Root) && !cast<LoadInst>(Root).hasMetadata(WithExtent);
+}
+
+/// Whether \p Store may leave a pointer that the call has not passed, and that
+/// its reader therefore cannot look up.
+static bool losesExtent(const StoreInst &Store) {
+  if (Store.hasMetadata(WithExtent) ||
+      !Store.getValueOperand()->getType()->isPointerTy())
+    return false;
+  SmallVector<const Value *> Roots;
+  getUnderlyingObjects(Store.getValueOperand(), Roots, /*LI=*/nullptr,
+                       /*MaxLookup=*/0);
+  return !all_of(Roots, [](const Value *Root) {
+    return isa<Argument, ConstantData>(Root) ||
+           (isReadWithoutExtent(*Root) && !isa<GlobalVariable>(sourceOf(Root)));
+  });
+}
+
+/// Whether there is such a store to the memory that \p Capture leads to, in its
+/// region or around it.
+static bool leadsToLostExtent(const Argument &Capture) {
+  SmallSetVector<const Value *, 16> Linked;
+  auto Link = [&](const Value *V) {
+    if (V->getType()->isPointerTy() && !isa<llvm::Constant>(V))
+      Linked.insert(V);
+  };
+  constexpr auto IsStep =
+      IsaPred<GetElementPtrInst, LoadInst, PHINode, SelectInst>;
+  Link(&Capture);
+  for (size_t I = 0; I != Linked.size(); ++I) {
+    const Value *Pointer = Linked[I];
+    if (IsStep(Pointer))
+      for_each(cast<User>(Pointer)->operand_values(), Link);
+    else if (const auto *Param = dyn_cast<Argument>(Pointer))
+      for (const User *Fork : Param->getParent()->users())
+        for (const Use &Given : Fork->operands())
+          if (openmp::receiverOf(Given) == Param)
+            Link(Given);
+
+    for (const Use &U : Pointer->uses()) {
+      const User *By = U.getUser();
+      if (const auto *Store = dyn_cast<StoreInst>(By);
+          Store && Store->getPointerOperand() == Pointer) {
+        if (losesExtent(*Store))
+          return true;
+        Link(Store->getValueOperand());
+      } else if (const auto *Copy = dyn_cast<MemTransferInst>(By)) {
+        Link(Copy->getRawSource());
+      } else if (const Argument *Inner = openmp::receiverOf(U)) {
+        Link(Inner);
+      } else if (IsStep(By)) {
+        Link(By);
+      }
+    }
+  }
+  return false;
+}
+
+bool Origins::isKnown(const Value &Root) {
   // A field, a row, or what an OpenMP region has captured.
-  const Value *From = &Root;
-  while (const auto *Load = dyn_cast<LoadInst>(From))
-    From = getUnderlyingObject(Load->getPointerOperand(), /*MaxLookup=*/0);
-  if (isa<Argument>(From) && (Entry || F.getName().contains(".omp_outlined")))
+  const Value *From = sourceOf(&Root);
+  if (isa<Argument>(From) && Entry)
     return true;
+  if (isa<Argument>(From) && F.getName().contains(".omp_outlined")) {
+    if (!isReadWithoutExtent(Root))
+      return true;
+    auto [Known, IsNew] = LeadsToPassed.try_emplace(From);
+    if (IsNew)
+      Known->second = !leadsToLostExtent(*cast<Argument>(From));
+    return Known->second;
+  }
   // `errno`, and the record of a task.
   if (const auto *Call = dyn_cast<CallBase>(From);
       Call && is_contained({"__errno_location", "__kmpc_omp_task_alloc"},

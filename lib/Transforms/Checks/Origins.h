@@ -27,7 +27,7 @@ public:
   static bool isVariable(const llvm::Value &Root);
   bool isParameter(const llvm::Value &Root) const;
   /// Whether its bounds are known, or are if the caller has described it.
-  bool isKnown(const llvm::Value &Root) const;
+  bool isKnown(const llvm::Value &Root);
 
 private:
   Bounds compute(llvm::Value &Pointer);
@@ -40,6 +40,8 @@ private:
   const ArgumentMap *Entry;
   Texts &Names;
   llvm::DenseMap<llvm::Value *, Bounds> Found;
+  /// Whether the pointers behind a region's capture are all from the call.
+  llvm::DenseMap<const llvm::Value *, bool> LeadsToPassed;
 };
 
 } // namespace kjit::checks

@@ -1,6 +1,7 @@
 //===- Regions.cpp - OpenMP's regions in checked code ---------------------===//
 
 #include "Transforms/Checks/Regions.h"
+#include "Transforms/Calls.h"
 #include "Transforms/Emitter.h"
 #include "Transforms/Forks.h"
 #include "Transforms/NamedCalls.h"
@@ -24,9 +25,7 @@ static SmallVector<CallInst *> callsOf(Module &M,
   SmallVector<CallInst *> Calls;
   for (StringRef Name : Names)
     if (Function *F = M.getFunction(Name))
-      for (User *U : F->users())
-        if (auto *Call = dyn_cast<CallInst>(U))
-          Calls.push_back(Call);
+      append_range(Calls, directCallsOf(*F));
   return Calls;
 }
 
