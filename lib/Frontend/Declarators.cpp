@@ -52,7 +52,8 @@ namespace {
 class ExtentReader {
 public:
   ExtentReader(const FunctionDecl &Function, const Signature &Sig)
-      : Ctx(Function.getASTContext()), Function(Function), Sig(Sig) {}
+      : Ctx(Function.getASTContext()), Function(Function), Sig(Sig),
+        TrustsParams(!hasExtentWithEffect(Function)) {}
 
   std::optional<ArrayClauses> readParam(size_t Index);
 
@@ -68,6 +69,7 @@ private:
   const ASTContext &Ctx;
   const FunctionDecl &Function;
   const Signature &Sig;
+  bool TrustsParams;
   unsigned Depth = 0;
 };
 
@@ -140,7 +142,7 @@ Formula ExtentReader::translateOperand(const Expr &E) const {
   std::optional<Path> P = expectedToOptional(Path::resolve(Sig, pathOf(E)));
   if (P && P->Ty->isReference())
     P = expectedToOptional(Path::resolve(Sig, P->Name + "[0]"));
-  if (!P || !isFormulaOperand(*P->Ty) || hasExtentWithEffect(Function))
+  if (!P || !isFormulaOperand(*P->Ty) || !TrustsParams)
     return {};
   return {Op::Name, 0, P->Name, {}};
 }
@@ -257,17 +259,21 @@ std::optional<ArrayClauses> ExtentReader::readParam(size_t Index) {
 }
 
 void kjit::readDeclarators(const FunctionDecl &Function, Signature &Sig) {
+  SmallVector<ExtentReader, 2> Readers;
+  // This starts with Function itself.
+  for (const FunctionDecl *Declaration : Function.redecls())
+    if (Declaration->param_size() == Sig.Params.size())
+      Readers.emplace_back(*Declaration, Sig);
+
   for (size_t I = 0; I != Sig.Params.size(); ++I) {
     if (!Sig.Params[I].Ty->isDataPointer())
       continue;
-    // This starts with Function itself.
-    for (const FunctionDecl *Declaration : Function.redecls())
-      if (Declaration->param_size() == Sig.Params.size())
-        if (auto Clauses = ExtentReader(*Declaration, Sig).readParam(I)) {
-          // The parameters of a pack share a name, which finds only the first.
-          if (Sig.findParam(Clauses->Path) == I)
-            Sig.Terms.Arrays.push_back(std::move(*Clauses));
-          break;
-        }
+    for (ExtentReader &Reader : Readers)
+      if (std::optional<ArrayClauses> Clauses = Reader.readParam(I)) {
+        // The parameters of a pack share a name, which finds only the first.
+        if (Sig.findParam(Clauses->Path) == I)
+          Sig.Terms.Arrays.push_back(std::move(*Clauses));
+        break;
+      }
   }
 }

@@ -1,11 +1,10 @@
 //===- Flags.cpp - A C compiler's flags, sorted and vetted ----------------===//
 
 #include "Frontend/Flags.h"
+#include "Frontend/FlagTable.h"
 #include "Frontend/LinkerFlags.h"
 #include "Support/Error.h"
-#include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Option/ArgList.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -199,19 +198,16 @@ static Error sortFlag(const opt::Arg &A, const opt::ArgList &Args, Flags &Out,
     break;
   }
 
-  auto Matches = [&](ID Id) { return O.matches(Id); };
-  if (any_of(Meaningless, Matches))
+  if (isOneOf(A, Meaningless))
     return Error::success();
   // An alias is judged by what it stands for, and by its own spelling.
   for (StringRef Spelling : {StringRef(Text), O.getPrefixedName()})
     if (const char *Reason = reasonToRefuse(Spelling))
       return refuse(Text, Reason);
-  if (none_of(Accepted, Matches))
+  if (!isOneOf(A, Accepted))
     return refuse(Text, "it does not apply to a compile in memory");
 
-  opt::ArgStringList Rendered;
-  A.render(Args, Rendered);
-  append_range(Out.Compiler, Rendered);
+  append_range(Out.Compiler, wordsOf(A, Args));
   return Error::success();
 }
 

@@ -1,9 +1,7 @@
 //===- GridFlags.cpp - The flags of CUDA and OpenCL C on the CPU ----------===//
 
 #include "Frontend/GridFlags.h"
-#include "clang/Options/Options.h"
-#include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Option/ArgList.h"
+#include "Frontend/FlagTable.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -21,22 +19,14 @@ static bool asksForFastMath(const Flags &F) {
 }
 
 GridFlags::GridFlags(const Flags &Given) : ForLanguage(Given) {
-  auto Words = map_to_vector(Given.Compiler,
-                             [](const std::string &W) { return W.c_str(); });
-  unsigned MissingIndex = 0, MissingCount = 0;
-  opt::InputArgList Args = clang::getDriverOptTable().ParseArgs(
-      Words, MissingIndex, MissingCount, opt::Visibility(ClangOption));
-
+  opt::InputArgList Args = compilerArgsOf(Given);
   ForLanguage.Compiler.clear();
   for (const opt::Arg *A : Args) {
-    auto Matches = [&](ID Id) { return A->getOption().matches(Id); };
-    opt::ArgStringList Rendered;
-    A->render(Args, Rendered);
-    bool IsOnlyForProcessor = any_of(OnlyForProcessor, Matches);
+    bool IsOnlyForProcessor = isOneOf(*A, OnlyForProcessor);
     if (!IsOnlyForProcessor)
-      append_range(ForLanguage.Compiler, Rendered);
-    if (IsOnlyForProcessor || Matches(OPT_O_Group))
-      append_range(ForProcessor.Compiler, Rendered);
+      append_range(ForLanguage.Compiler, wordsOf(*A, Args));
+    if (IsOnlyForProcessor || isOneOf(*A, OPT_O_Group))
+      append_range(ForProcessor.Compiler, wordsOf(*A, Args));
   }
 
   ForLanguage.SetsArch = ForLanguage.SetsVectorLibrary = false;

@@ -347,13 +347,14 @@ std::string Introspector::exportSymbol(llvm::Value *V) const {
   if (Global.hasLocalLinkage() || Global.hasAvailableExternallyLinkage()) {
     // Under its own name it could clash with another source's, or be taken for
     // the C library's function of that name.
-    std::string Name = Global.getName().ltrim('\1').str();
+    std::string Name =
+        llvm::GlobalValue::dropLLVMManglingEscape(Global.getName()).str();
     Global.setName(Name + "$" + std::to_string(Input.Index));
     Global.setLinkage(llvm::GlobalValue::ExternalLinkage);
   } else if (Global.hasLinkOnceLinkage()) {
     Global.setLinkage(llvm::GlobalValue::WeakODRLinkage);
   }
-  return Global.getName().ltrim('\1').str();
+  return llvm::GlobalValue::dropLLVMManglingEscape(Global.getName()).str();
 }
 
 void Introspector::exportSymbols(llvm::Module &M) {

@@ -3,6 +3,7 @@
 #include "Frontend/Unit.h"
 #include "Cache/Ledger.h"
 #include "Frontend/Declarations.h"
+#include "Frontend/FileParser.h"
 #include "Frontend/Instance.h"
 #include "Frontend/Introspector.h"
 #include "Frontend/Preamble/Preamble.h"
@@ -11,8 +12,6 @@
 #include "Support/IRDiagnostics.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/MultiplexConsumer.h"
-#include "clang/Parse/Parser.h"
-#include "clang/Sema/EnterExpressionEvaluationContext.h"
 
 using namespace clang;
 using namespace kjit;
@@ -48,25 +47,17 @@ private:
 /// Does what clang::ParseAST does, but stops at the end of the file for the
 /// introspector's requests, while templates can still be instantiated.
 static void parse(Sema &S, Introspector &Reader, UnitHooks &Hooks) {
-  Preprocessor &PP = S.getPreprocessor();
   ASTConsumer &Consumer = S.getASTConsumer();
-  Parser P(PP, S, /*SkipFunctionBodies=*/S.getLangOpts().CUDA);
-  enterMainFile(S);
-  if (!PP.getCurrentLexer())
+  FileParser P(S);
+  if (!P.start())
     return;
-  P.Initialize();
-  EnterExpressionEvaluationContext Evaluated(
-      S, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
-  S.ActOnStartOfTranslationUnit();
-
   Parser::DeclGroupPtrTy Group;
-  auto Imports = Sema::ModuleImportState::NotACXX20Module;
   do {
-    if (P.getCurToken().is(tok::eof) && !S.getDiagnostics().hasErrorOccurred())
+    if (P.isAtEnd() && !S.getDiagnostics().hasErrorOccurred())
       Reader.resolveRequests(P, Hooks.extraInstances());
     if (Group)
       Consumer.HandleTopLevelDecl(Group.get());
-  } while (!P.ParseTopLevelDecl(Group, Imports));
+  } while (P.readDeclaration(Group));
   for (Decl *D : S.WeakTopLevelDecls())
     Consumer.HandleTopLevelDecl(DeclGroupRef(D));
 }
@@ -82,9 +73,11 @@ static bool lacksStaticFunction(const llvm::Module &M, ASTContext &Ctx) {
   return !Ctx.getLangOpts().CPlusPlus &&
          llvm::any_of(M, [&](const llvm::Function &F) {
            return F.isDeclaration() && !F.isIntrinsic() &&
-                  llvm::any_of(Ctx.getTranslationUnitDecl()->lookup(
-                                   &Ctx.Idents.get(F.getName().ltrim('\1'))),
-                               IsStaticDefinition);
+                  llvm::any_of(
+                      Ctx.getTranslationUnitDecl()->lookup(&Ctx.Idents.get(
+                          llvm::GlobalValue::dropLLVMManglingEscape(
+                              F.getName()))),
+                      IsStaticDefinition);
          });
 }
 

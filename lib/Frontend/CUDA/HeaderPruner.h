@@ -5,8 +5,8 @@
 //
 // The headers are ordinary C++, read without preprocessing:
 //  - A declaration at namespace scope is kept if something that is kept
-//  mentions
-//    a name that it declares. One that is not understood is always kept.
+//    mentions a name that it declares. One that is not understood is always
+//    kept.
 //  - `MACRO(x, ...);` is a declaration if MACRO's first parameter is called
 //    NAME. It declares whatever the macro spells with NAME, such as
 //    make_##NAME, and x itself if the macro has no use for NAME.

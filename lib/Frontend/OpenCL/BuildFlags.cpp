@@ -1,11 +1,9 @@
 //===- BuildFlags.cpp - What the flags mean for OpenCL C ------------------===//
 
 #include "Frontend/OpenCL/BuildFlags.h"
+#include "Frontend/FlagTable.h"
 #include "Support/Error.h"
-#include "clang/Options/Options.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Option/ArgList.h"
 
 using namespace kjit;
 using namespace llvm;
@@ -119,27 +117,17 @@ static Error addBuildOption(StringRef Word, unsigned DeviceVersion,
 /// Adds the build options that a C compiler's flags stand for to \p Options.
 static Error addCompilerFlags(const Flags &Given, BuildFlags &Out,
                               std::vector<std::string> &Options) {
-  auto Words = map_to_vector(Given.Compiler,
-                             [](const std::string &W) { return W.c_str(); });
-  unsigned MissingIndex = 0, MissingCount = 0;
-  opt::InputArgList Args = clang::getDriverOptTable().ParseArgs(
-      Words, MissingIndex, MissingCount, opt::Visibility(ClangOption));
-  auto Matches = [](const opt::Arg &A, std::initializer_list<ID> IDs) {
-    return any_of(IDs, [&](ID Id) { return A.getOption().matches(Id); });
-  };
-
+  opt::InputArgList Args = compilerArgsOf(Given);
   for (const opt::Arg *A : Args) {
-    if (Matches(*A, {OPT_I, OPT_isystem, OPT_iquote, OPT_idirafter, OPT_include,
+    if (isOneOf(*A, {OPT_I, OPT_isystem, OPT_iquote, OPT_idirafter, OPT_include,
                      OPT_nostdinc, OPT_W_Group, OPT_w, OPT_DebugInfo_Group,
                      OPT_ferror_limit_EQ, OPT_ffp_contract})) {
-      opt::ArgStringList Rendered;
-      A->render(Args, Rendered);
-      append_range(Out.ForClang.Compiler, Rendered);
-    } else if (Matches(*A, {OPT_ffinite_math_only, OPT_fno_signed_zeros,
+      append_range(Out.ForClang.Compiler, wordsOf(*A, Args));
+    } else if (isOneOf(*A, {OPT_ffinite_math_only, OPT_fno_signed_zeros,
                             OPT_funsafe_math_optimizations,
                             OPT_fsingle_precision_constant})) {
       Options.push_back(("-cl-" + A->getSpelling().drop_front(2)).str());
-    } else if (!Matches(*A, {OPT_O_Group, OPT_ffast_math, OPT_fno_fast_math,
+    } else if (!isOneOf(*A, {OPT_O_Group, OPT_ffast_math, OPT_fno_fast_math,
                              OPT_fno_math_errno})) {
       return refuse(A->getAsString(Args));
     }

@@ -2,6 +2,7 @@
 
 #include "Frontend/OpenCL/Dialect.h"
 #include "Support/Resources.h"
+#include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -55,13 +56,9 @@ static bool isFeature(StringRef Name) {
   return Name.starts_with("__opencl_c_");
 }
 
-static bool isIdentifier(StringRef Name) {
-  return !Name.empty() && !isDigit(Name.front()) &&
-         all_of(Name, [](char C) { return isAlnum(C) || C == '_'; });
-}
-
 void Dialect::add(StringRef Extension) {
-  if (!isIdentifier(Extension) || is_contained(Extensions, Extension) ||
+  if (!clang::isValidAsciiIdentifier(Extension) ||
+      is_contained(Extensions, Extension) ||
       (isFeature(Extension) && Version < 200))
     return;
   Extensions.push_back(Extension.str());

@@ -1,5 +1,4 @@
-//===- TokenEdits.h - Changes to tokens that macros may have made -*- C++
-//-*-===//
+//===- TokenEdits.h - Changes to tokens, even in macros ---------*- C++ -*-===//
 #ifndef KJIT_LIB_FRONTEND_OPENCL_TOKENEDITS_H
 #define KJIT_LIB_FRONTEND_OPENCL_TOKENEDITS_H
 

@@ -2,12 +2,11 @@
 
 #include "Frontend/Preamble/Builder.h"
 #include "Frontend/Declarations.h"
+#include "Frontend/FileParser.h"
 #include "Frontend/Instance.h"
 #include "Frontend/Preamble/Hazards.h"
 #include "Frontend/Precautions.h"
 #include "clang/Basic/DiagnosticLex.h"
-#include "clang/Parse/Parser.h"
-#include "clang/Sema/EnterExpressionEvaluationContext.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/Path.h"
 
@@ -145,18 +144,12 @@ static auto takeUserInstances(Sema &S) {
 /// Returns whether there is anything to save.
 bool Builder::parse(Sema &S, const Hazards &Risks) {
   Preprocessor &PP = S.getPreprocessor();
-  Parser P(PP, S, /*SkipFunctionBodies=*/S.getLangOpts().CUDA);
-  PP.EnterMainSourceFile();
-  P.Initialize();
-  EnterExpressionEvaluationContext Evaluated(
-      S, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
-  S.ActOnStartOfTranslationUnit();
-
+  FileParser P(S);
+  if (!P.start())
+    return false;
   Parser::DeclGroupPtrTy Group;
-  auto Imports = Sema::ModuleImportState::NotACXX20Module;
-  while (P.getCurToken().isNot(tok::eof) &&
-         !isPointless(PP.getIdentifierTable()))
-    if (!P.ParseTopLevelDecl(Group, Imports) && Group)
+  while (!P.isAtEnd() && !isPointless(PP.getIdentifierTable()))
+    if (P.readDeclaration(Group) && Group)
       S.getASTConsumer().HandleTopLevelDecl(Group.get());
   // The rest may mention more of the source's macros.
   for (Token Tok = P.getCurToken(); Tok.isNot(tok::eof);)
