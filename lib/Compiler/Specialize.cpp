@@ -30,7 +30,7 @@ static bool reachesState(Function &Kernel) {
 
 /// Leaves in \p M what the new module needs. Gives whether that shares any
 /// variable.
-static Expected<bool> prepare(Module &M, const PrivateVariables &Statics,
+static Expected<bool> prepare(Module &M, PrivateVariables &Statics,
                               const SpecializeJob &Job, Artifact &Result,
                               bool FoldsValues) {
   if (!Job.Obstacle.empty())
@@ -46,7 +46,9 @@ static Expected<bool> prepare(Module &M, const PrivateVariables &Statics,
     // Where a variable lives depends on which code there is.
     if (Result.Host && reachesState(*findFunction(M, Kernel.Symbol)))
       return createStringError("it is offloaded, and uses variables");
-    return shareState(M, Kernel, Statics, *Job.First);
+    Expected<bool> Shares = shareState(M, Kernel, Statics, *Job.First);
+    Statics.forget();
+    return Shares;
   }
   // Assembly, objects and archives may use any symbol.
   if (Result.Grid ||
@@ -86,8 +88,6 @@ Error Compiler::foldValues(const SpecializeJob &Job, Stopwatch &Time,
     return Error::success();
   }
 
-  if (Job.First)
-    Statics.forget();
   Result.Image.clear();
   Result.Native = {};
   // One who specialises a kernel means to run it often.
@@ -130,8 +130,6 @@ Expected<Artifact> Compiler::derive(Artifact Draft, const SpecializeJob &Job,
     if (Error E =
             prepare(**M, Statics, Job, Draft, isSpecialized(Draft)).takeError())
       return E;
-    if (Job.First)
-      Statics.forget();
     Function *Kernel = findFunction(**M, Draft.Interface.Kernels[0].Symbol);
     if (!Kernel)
       return createStringError("its module keeps no IR of it");
@@ -157,13 +155,10 @@ Error Compiler::replay(Artifact Draft, const SpecializeJob &Job,
       Before(**M);
     PrivateVariables Statics(**M);
     // The draft has one kernel, and a grid's others cannot be left as they are.
-    if (isSpecialized(Draft) || Draft.Grid) {
+    if (isSpecialized(Draft) || Draft.Grid)
       if (Error E = prepare(**M, Statics, Job, Draft, isSpecialized(Draft))
                         .takeError())
         return E;
-      if (Job.First)
-        Statics.forget();
-    }
     auto Generator = Generators.take(Draft.Settings);
     if (!Generator)
       return Generator.takeError();

@@ -31,7 +31,8 @@ StringMap<ArgumentMap> kjit::takeArgumentMaps(Module &M) {
     if (!Kernel)
       continue;
     StringRef Bytes = cast<MDString>(Note->getOperand(1))->getString();
-    ArgumentMap &Map = Maps[Kernel->getName().ltrim('\1')];
+    ArgumentMap &Map =
+        Maps[GlobalValue::dropLLVMManglingEscape(Kernel->getName())];
     Map.Kernel = Kernel;
     Map.Origins.resize(Bytes.size() / sizeof(ArgumentOrigin));
     copy(Bytes, reinterpret_cast<char *>(Map.Origins.data()));

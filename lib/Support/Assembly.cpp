@@ -34,5 +34,5 @@ AssemblyWords::AssemblyWords(const Module &M) {
 }
 
 bool AssemblyWords::name(const GlobalValue &Value) const {
-  return has(Value.getName().ltrim('\1'));
+  return has(GlobalValue::dropLLVMManglingEscape(Value.getName()));
 }
