@@ -1,5 +1,4 @@
-//===- OffloadKernels.h - Functions in C, and their peers in CUDA -*- C++
-//-*-===//
+//===- OffloadKernels.h - Functions in C, and their CUDA peers --*- C++ -*-===//
 #ifndef KJIT_BENCH_CUDA_OFFLOADKERNELS_H
 #define KJIT_BENCH_CUDA_OFFLOADKERNELS_H
 

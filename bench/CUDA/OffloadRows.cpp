@@ -10,9 +10,10 @@ using namespace kjit::bench;
 /// Each vector is several times as large as any GPU's cache.
 constexpr int Length = 1 << 26;
 
-static CompileOptions offloading() {
+static CompileOptions offloading(bool IsChecked = false) {
   CompileOptions Options = optionsForGPU();
   Options.lang = "c";
+  Options.check = IsChecked;
   return Options;
 }
 
@@ -38,8 +39,9 @@ namespace {
 
 /// The builds of two twins.
 struct Builds {
-  Builds(const Session &JIT, const GPU &Device, const Twins &Sources)
-      : Ours(build(JIT, offloading(), Sources.C)),
+  Builds(const Session &JIT, const GPU &Device, const Twins &Sources,
+         bool IsChecked = false)
+      : Ours(build(JIT, offloading(IsChecked), Sources.C)),
         Theirs(compileWithNVRTC(Device, Sources.CUDA)) {}
 
   using Triple = std::array<unsigned, 3>;
@@ -191,6 +193,11 @@ void kjit::bench::addOffloadRows(Suite &S, const Session &JIT,
                 .Peer = "NVRTC to cubin + cuModuleLoadData, of the CUDA kernel",
                 .Target = Target::each(Level),
                 .Rounds = 9});
+  Row &Checked = S.addRow({.Name = "offload_checked",
+                           .Title = "A checked call of C with OpenMP",
+                           .Peer = "the same without checks",
+                           .Target = Target::mean(1.0 / 3),
+                           .Rounds = 9});
   Row &Solver = S.addRow(
       {.Name = "offload_solver",
        .Title = "A step of a 512 x 512 solver, with its convergence test",
@@ -205,10 +212,14 @@ void kjit::bench::addOffloadRows(Suite &S, const Session &JIT,
       {nbodyTwins(), nbodyTime, 0}};
   for (const auto &Entry : Cases) {
     const Twins Sources = std::get<Twins>(Entry);
-    const auto Prepare = [=] {
-      return std::get<MakeContest>(Entry)(Builds(JIT, Device, Sources));
+    const auto Prepare = [=](bool IsChecked = false) {
+      return std::get<MakeContest>(Entry)(
+          Builds(JIT, Device, Sources, IsChecked));
     };
     Run.addCase(Sources.C.Name, Prepare);
+    Checked.addCase(Sources.C.Name, [=] {
+      return Contest{Prepare(/*IsChecked=*/true).Kjit, Prepare().Kjit};
+    });
     if (const int Vectors = std::get<int>(Entry))
       Bandwidth.addCase(Sources.C.Name,
                         [=] { return againstCopy(Prepare(), Vectors); });
