@@ -21,7 +21,6 @@ enum class CUresult : int {
   NotReady = 600,
   IllegalAddress = 700,
   LaunchTimeout = 702,
-  ContextIsDestroyed = 709,
   Assert = 710,
   HardwareStackError = 714,
   LaunchFailed = 719,

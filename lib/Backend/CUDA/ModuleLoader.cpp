@@ -83,8 +83,7 @@ bool Loader::loadCubin(std::string Cubin) {
   return true;
 }
 
-/// What to compile \p PTX for: \p GPU, with any suffix that the code needs.
-static StringRef targetFor(StringRef PTX, StringRef GPU) {
+StringRef cuda::targetFor(StringRef PTX, StringRef GPU) {
   Arch Wanted(operandOf(PTX, ".target"));
   return Wanted.Number == Arch(GPU).Number ? Wanted.Name : GPU;
 }

@@ -16,6 +16,9 @@ struct LoadedModule {
 llvm::Expected<LoadedModule> loadModule(Context &In, const std::string &PTX,
                                         llvm::StringRef Cubin);
 
+/// What to compile \p PTX for: \p GPU, with any suffix that the code needs.
+llvm::StringRef targetFor(llvm::StringRef PTX, llvm::StringRef GPU);
+
 /// What `ptxas --verbose` says of \p PTX for that GPU, or else nothing.
 std::string assemblerLog(const Context &In, const std::string &PTX);
 

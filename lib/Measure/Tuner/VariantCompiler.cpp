@@ -3,6 +3,7 @@
 #include "Measure/Tuner/VariantCompiler.h"
 #include "API/Tracing.h"
 #include "Artifact/Format.h"
+#include "Backend/CUDA/ModuleLoader.h"
 #include "Backend/CUDA/PTXCompiler.h"
 
 using namespace kjit;
@@ -59,10 +60,8 @@ void VariantCompiler::addMachineCode(Artifact &A) {
   std::unique_lock Lock(Mutex);
   if (!Cubins.contains(Key)) {
     Lock.unlock();
-    // The code may be for "sm_90a", or for an older GPU.
-    StringRef Wanted = A.Settings.CPU;
-    std::string Cubin = cuda::compileToCubin(
-        A.Image, Wanted.rtrim("af") == GPUArch ? Wanted : GPUArch);
+    std::string Cubin =
+        cuda::compileToCubin(A.Image, cuda::targetFor(A.Image, GPUArch));
     Lock.lock();
     if (Cubins.size() == MaxCubins)
       Cubins.clear();
