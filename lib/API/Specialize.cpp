@@ -308,7 +308,8 @@ kjit::deriveCode(const kjit_kernel &Kernel, KernelEdit Edit) {
   auto EditAndImport = [&](Function &F) {
     Edit(F);
     for (const GlobalValue &Value : F.getParent()->global_values())
-      if (StringRef Name = Value.getName().ltrim('\1'); Value.isDeclaration())
+      if (StringRef Name = GlobalValue::dropLLVMManglingEscape(Value.getName());
+          Value.isDeclaration())
         if (void *Address = First.Code->Image->findExport(Name))
           From.Symbols[Name] = Address;
   };

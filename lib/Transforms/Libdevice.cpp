@@ -13,6 +13,7 @@
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
@@ -185,12 +186,11 @@ Error Libdevice::linkInto(Module &M, const CodeGenSettings &Settings) {
 }
 
 Error kjit::checkDeviceSymbols(const Module &M) {
-  constexpr unsigned SharedSpace = 3;
   SmallVector<std::string> Missing;
   for (const GlobalValue &V : M.global_values())
     if (V.isDeclaration() && !V.use_empty() &&
         !V.getName().starts_with("llvm.") && !isProvidedByDriver(V.getName()) &&
-        V.getAddressSpace() != SharedSpace)
+        V.getAddressSpace() != NVPTXAS::ADDRESS_SPACE_SHARED)
       Missing.push_back("undefined symbol '" + demangle(V.getName()) + "'");
   if (Missing.empty())
     return Error::success();

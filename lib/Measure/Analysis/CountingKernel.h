@@ -1,5 +1,4 @@
-//===- CountingKernel.h - A copy of a kernel that counts its operations -*- C++
-//-*-===//
+//===- CountingKernel.h - A copy of a kernel that counts --------*- C++ -*-===//
 #ifndef KJIT_LIB_MEASURE_ANALYSIS_COUNTINGKERNEL_H
 #define KJIT_LIB_MEASURE_ANALYSIS_COUNTINGKERNEL_H
 

@@ -1,5 +1,4 @@
-//===- PlainMemory.h - Arguments in memory that is fit for timing -*- C++
-//-*-===//
+//===- PlainMemory.h - Arguments in memory fit for timing -------*- C++ -*-===//
 #ifndef KJIT_TOOLS_KJIT_RUN_BENCH_PLAINMEMORY_H
 #define KJIT_TOOLS_KJIT_RUN_BENCH_PLAINMEMORY_H
 

@@ -1,5 +1,4 @@
-//===- SearchTest.cpp - Searches with a worker and a clock that are made up
-//===//
+//===- SearchTest.cpp - Searches with a made-up worker and clock ----------===//
 
 #include "Measure/Tuner/Search.h"
 #include "Support/Outcome.h"
