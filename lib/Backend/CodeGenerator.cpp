@@ -15,6 +15,22 @@
 using namespace kjit;
 using namespace llvm;
 
+static bool isOneOf(const Pass &P, ArrayRef<StringLiteral> Names) {
+  const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
+  return Info && is_contained(Names, Info->getPassArgument());
+}
+
+/// Whether the assembler of PTX does \p P's work again, and as well.
+static bool isRedoneForGPU(const Pass &P) {
+  static constexpr StringLiteral Names[] = {"slsr",
+                                            "gvn",
+                                            "nary-reassociate",
+                                            "early-tailduplication",
+                                            "machine-scheduler",
+                                            "block-placement"};
+  return isOneOf(P, Names);
+}
+
 /// Whether \p P skips an `optnone` function, but only once the analyses that it
 /// asks for are made. One that is missing here only costs time.
 static bool onlyOptimizes(const Pass &P) {
@@ -46,22 +62,21 @@ static bool onlyOptimizes(const Pass &P) {
                                             "break-false-deps",
                                             "x86-fixup-bw-insts",
                                             "x86-fixup-leas"};
-  const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
-  return Info && is_contained(Names, Info->getPassArgument());
+  return isOneOf(P, Names);
 }
 
 namespace {
-/// A target's passes. On the CPU their only loop passes are those of strength
-/// reduction, which the optimiser does instead; see ReduceStrengthPass.
-/// For the lowest latency, the optimiser has made every function `optnone`.
+/// A target's passes. Their only loop passes are those of strength reduction,
+/// which the optimiser does instead; see ReduceStrengthPass and stepPointers().
+/// For the lowest latency on the CPU, it has made every function `optnone`.
 class CodeGenPasses : public legacy::PassManager {
 public:
   CodeGenPasses(bool IsCPU, bool LowLatency)
       : IsCPU(IsCPU), LowLatency(LowLatency) {}
 
   void add(Pass *P) override {
-    if (IsCPU &&
-        (P->getPassKind() == PT_Loop || (LowLatency && onlyOptimizes(*P))))
+    if (P->getPassKind() == PT_Loop ||
+        (IsCPU ? LowLatency && onlyOptimizes(*P) : isRedoneForGPU(*P)))
       delete P;
     else
       PassManager::add(P);

@@ -8,6 +8,7 @@
 #include "Transforms/LoopTuning.h"
 #include "Transforms/NullAccess.h"
 #include "Transforms/OuterLoops/OuterLoops.h"
+#include "Transforms/PTX/Tuning.h"
 #include "Transforms/PassRunner.h"
 #include "Transforms/VectorizerFaults.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -82,6 +83,36 @@ static void addCPUTuning(PassBuilder &Builder,
         Loops.addPass(ReduceStrengthPass());
         Passes.addPass(createModuleToFunctionPassAdaptor(
             createFunctionToLoopPassAdaptor(std::move(Loops))));
+      });
+}
+
+static void addGPUTuning(PassBuilder &Builder, bool Unrolls) {
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(
+            createModuleToFunctionPassAdaptor(ptx::RelaxAssemblyPass()));
+      });
+  if (Unrolls) {
+    Builder.registerScalarOptimizerLateEPCallback(
+        [](FunctionPassManager &Passes, OptimizationLevel) {
+          Passes.addPass(ptx::UnrollForArraysPass());
+          Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+        });
+    Builder.registerVectorizerStartEPCallback(
+        [](FunctionPassManager &Passes, OptimizationLevel) {
+          Passes.addPass(ptx::UnrollByFourPass());
+        });
+  }
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        FunctionPassManager Last;
+        // One branch for a whole test of bounds.
+        Last.addPass(
+            SimplifyCFGPass(SimplifyCFGOptions().bonusInstThreshold(4)));
+        Last.addPass(ptx::PlaceMatricesPass());
+        Last.addPass(ptx::HoistLoadsPass());
+        Last.addPass(ptx::OrientLatchesPass());
+        Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
       });
 }
 
@@ -177,6 +208,8 @@ void kjit::optimize(Module &M, TargetMachine *Machine,
   if (IsCPU && Settings.OptLevel) {
     addCPUTuning(Builder, Settings);
     skipIdlePasses(Callbacks, FAM);
+  } else if (Machine && Settings.OptLevel) {
+    addGPUTuning(Builder, Tuning.LoopUnrolling && !Settings.SizeLevel);
   }
   ModulePassManager Passes =
       Builder.buildPerModuleDefaultPipeline(levelOf(Settings));

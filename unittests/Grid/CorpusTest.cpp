@@ -22,6 +22,7 @@ EMBED(generatedCL, "generated.cl")
 EMBED(generatedCU, "generated.cu")
 EMBED(guards, "guards.cl")
 EMBED(habits, "habits.cu")
+EMBED(loops, "loops.cu")
 EMBED(native, "native.cl")
 EMBED(science, "science.cl")
 EMBED(strides, "strides.cl")
@@ -209,6 +210,7 @@ void addTests(const std::string &Name, std::string_view Text,
   addTests("vectorizer.cl", vectorizer(), NoPlatform);
   addTests("warps.cu", warps(), CUDA);
   addTests("blocks.cu", blocks(), CUDA);
+  addTests("loops.cu", loops(), CUDA);
   addTests("habits.cu", habits(), {CUDAOnCPU, CUDAAtO0, CUDAChecked});
   addTests("generated.cu", generatedCU(), CUDA);
   addTests("native.cl", native(), OpenCL);

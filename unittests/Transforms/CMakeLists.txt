@@ -6,6 +6,8 @@ kjit_add_test(TransformsTests
   AccessScaleTest.cpp
   PlacementHarness.cpp
   PlacementTest.cpp
+  PTXTest.cpp
+  PTXTuningTest.cpp
   StateTest.cpp
   USES kjitCompiler)
 

@@ -1,0 +1,112 @@
+//===- PTXTuningTest.cpp - The shapes that the GPU's assembler is given ---===//
+/// \file
+/// unittests/Grid/Inputs/loops.cu checks what such code computes.
+
+#include "Compiler/Compiler.h"
+#include "Support/Outcome.h"
+
+#include "gmock/gmock.h"
+
+using namespace kjit;
+using namespace kjit::test;
+using llvm::StringRef;
+using testing::HasSubstr;
+using testing::Not;
+
+namespace {
+
+/// Of a kernel that has \p Body.
+std::string ptxOf(const std::string &Body) {
+  const std::string Text = "__global__ void k(int n, float *x, float *y) {"
+                           "int t = threadIdx.x; float s = 0;" +
+                           Body + "}";
+  CompileJob Job;
+  Job.Sources.push_back({{"kernel", Text}, Language::CUDA});
+  Job.For = {DeviceKind::CUDA, "sm_80"};
+  Job.Output = KJIT_OUTPUT_ARTIFACT;
+  return valueOf(Compiler().compile(Job)).Image;
+}
+
+/// From the first \p Inside back to its label, and on to the next branch.
+StringRef blockWith(StringRef PTX, StringRef Inside) {
+  const size_t At = PTX.find(Inside);
+  return PTX.slice(PTX.take_front(At).rfind("\n$L") + 1,
+                   PTX.find(';', PTX.find("bra", At)));
+}
+
+size_t copiesOfAsm(const std::string &Statement) {
+  return StringRef(
+             ptxOf("for (int j = 0; j < n; j++) " + Statement + "; y[0] = t;"))
+      .count("begin inline asm");
+}
+
+TEST(PTXTuningTest, ALoopHasFourRoundsAndGoesBackOnItsCondition) {
+  const std::string PTX =
+      ptxOf("for (int j = 0; j < n; j++) s += x[j * n + t]; y[t] = s;");
+  const StringRef Loop = blockWith(PTX, "ld.global");
+  EXPECT_EQ(Loop.count("ld.global"), 4u) << PTX;
+  EXPECT_TRUE(Loop.ends_with(Loop.split(':').first)) << PTX;
+  EXPECT_FALSE(Loop.contains("mul.") || Loop.contains("mad.")) << PTX;
+}
+
+TEST(PTXTuningTest, AShortLoopHasItsFourLoadsTogether) {
+  const std::string PTX =
+      ptxOf("for (int j = t; j < 32; j += 8) s += x[j * n]; y[t] = s;");
+  EXPECT_EQ(blockWith(PTX, "ld.global").count("ld.global"), 4u) << PTX;
+}
+
+TEST(PTXTuningTest, APragmaHasItsWay) {
+  const char *Loop = "\nfor (int j = 0; j < n; j++) s += x[j * n]; y[t] = s;";
+  for (size_t Count : {1, 2, 8}) {
+    const std::string PTX =
+        ptxOf("\n#pragma unroll " + std::to_string(Count) + Loop);
+    EXPECT_EQ(blockWith(PTX, "ld.global").count("ld.global"), Count) << PTX;
+  }
+}
+
+TEST(PTXTuningTest, OnlyAssemblyThatComputesIsCopied) {
+  EXPECT_EQ(copiesOfAsm(R"(asm("brev.b32 %0, %0;" : "+r"(t)))"), 5u);
+  for (const char *Kept :
+       {R"(asm volatile("brev.b32 %0, %0;" : "+r"(t)))",
+        R"(asm("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(t)))",
+        R"(asm("addc.u32 %0, %0, 0;" : "+r"(t)))",
+        R"(asm("add.u32 %0, %0, %%clock;" : "+r"(t)))",
+        R"(asm("ld.u32 %0, [%1];" : "=r"(t) : "l"(x + t)))"})
+    EXPECT_EQ(copiesOfAsm(Kept), 1u) << Kept;
+}
+
+TEST(PTXTuningTest, ASmallLocalArrayIsInRegisters) {
+  const auto WithLength = [](const std::string &N) {
+    return ptxOf("float a[" + N +
+                 "]; for (float &e : a) s += e = s * x[t++] + 1;"
+                 "for (float e : a) y[t--] = e / s;");
+  };
+  EXPECT_THAT(WithLength("100"), Not(HasSubstr(".local")));
+  EXPECT_THAT(WithLength("300"), HasSubstr(".local"));
+}
+
+TEST(PTXTuningTest, AMatrixIsLoadedFromItsOwnMemory) {
+  const auto LoadFrom = [](const std::string &Pointer) {
+    const std::string PTX =
+        ptxOf("__shared__ int tile[256]; int a[8]; tile[t] = n;"
+              "__hmma_m16n16k16_ld_a(a, " +
+              Pointer + ", 16, 0); y[t] = a[1];");
+    return StringRef(PTX).split("m16n16k16").second.split(".f16").first.str();
+  };
+  EXPECT_EQ(LoadFrom("tile + n"), ".shared");
+  EXPECT_EQ(LoadFrom("(int *)x + n"), ".global");
+  EXPECT_EQ(LoadFrom("n ? tile : (int *)x"), "");
+}
+
+TEST(PTXTuningTest, ALoadStartsBeforeADivisionUnlessItMustWait) {
+  const auto LoadsBefore = [](const std::string &Between) {
+    const std::string PTX =
+        ptxOf("s = n / x[t];" + Between + "; y[t] = s + x[t + n];");
+    return StringRef(PTX).split("div.rn").first.count("ld.global");
+  };
+  EXPECT_EQ(LoadsBefore(""), 2u);
+  EXPECT_EQ(LoadsBefore("y[n] = s"), 1u);
+  EXPECT_EQ(LoadsBefore("y[n] = s; __syncthreads()"), 1u);
+}
+
+} // namespace
