@@ -16,7 +16,7 @@ function(kjit_lacks what)
     "libpolly-22-dev libomp-22-dev libclang-rt-22-dev zlib1g-dev libzstd-dev\n"
     "For an LLVM that is not on PATH, set the CMake variable KJIT_LLVM_CONFIG "
     "to its llvm-config. A wheel or an archive of kjit that was built elsewhere "
-    "needs no LLVM: see docs/contributing.md.")
+    "needs no LLVM: see docs/installing.md.")
 endfunction()
 
 find_program(KJIT_LLVM_CONFIG NAMES llvm-config-22 llvm-config
