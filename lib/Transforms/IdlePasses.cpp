@@ -42,8 +42,9 @@ static bool mayPackScalars(const Function &F, const LoopInfo &Loops) {
     return isa<StoreInst>(I) && !I.getOperand(0)->getType()->isVectorTy();
   };
   auto IsWork = [](const Instruction &I) {
-    return isa<LoadInst, StoreInst>(I) || (isa<BinaryOperator, CallInst>(I) &&
-                                           I.getType()->isFloatingPointTy());
+    return isa<LoadInst, StoreInst>(I) ? !getLoadStoreType(&I)->isVectorTy()
+                                       : isa<BinaryOperator, CallInst>(I) &&
+                                             I.getType()->isFloatingPointTy();
   };
   return Vectorized.empty() || any_of(F, [&](const BasicBlock &Block) {
            return Vectorized.contains(&Block)

@@ -5,10 +5,11 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/LoopStrengthReduce.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -77,12 +78,56 @@ static bool storesRows(const Loop &L, ScalarEvolution &SE) {
          });
 }
 
-PreservedAnalyses KeepRowsPass::run(Function &F, FunctionAnalysisManager &AM) {
-  if (F.hasFnAttribute(VersionForDisjointArraysPass::Mark))
-    for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-      if (hasVectorizeTransformation(L) == TM_Unspecified &&
-          storesRows(*L, AM.getResult<ScalarEvolutionAnalysis>(F)))
-        addStringMetadataToLoop(L, "llvm.loop.vectorize.enable", 0);
+/// About how many instructions the processor runs in an iteration of \p L.
+static size_t workOf(const Loop &L) {
+  size_t Work = 0;
+  for (const BasicBlock *Block : L.blocks())
+    Work += count_if(*Block, [](const Instruction &I) {
+      return !isa<PHINode, GetElementPtrInst, CastInst>(I);
+    });
+  return Work;
+}
+
+/// Whether \p L is one block of a few quick instructions.
+static bool isTiny(const Loop &L) {
+  constexpr size_t MaxWork = 10;
+  return L.getNumBlocks() == 1 && workOf(L) <= MaxWork &&
+         none_of(*L.getHeader(), [](const Instruction &I) {
+           return I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ||
+                  (isa<CallBase>(I) && !isa<MinMaxIntrinsic>(I) &&
+                   !match(&I, PatternMatch::m_FAbs(PatternMatch::m_Value())));
+         });
+}
+
+/// Whether \p L does little but store down a column: the loop around it goes on
+/// to the next element, so that its own step is a row.
+static bool storesColumn(const Loop &L, FunctionAnalysisManager &AM) {
+  if (L.isOutermost() || !isTiny(L))
+    return false;
+  auto &SE = AM.getResult<ScalarEvolutionAnalysis>(*L.getHeader()->getParent());
+  return any_of(*L.getHeader(), [&](Instruction &I) {
+    using namespace SCEVPatternMatch;
+    const SCEV *Step;
+    return isa<StoreInst>(I) &&
+           match(SE.getSCEV(getLoadStorePointerOperand(&I)),
+                 m_scev_AffineAddRec(
+                     m_scev_AffineAddRec(
+                         m_SCEV(),
+                         m_scev_SpecificInt(I.getDataLayout().getTypeStoreSize(
+                             getLoadStoreType(&I)))),
+                     m_SCEV(Step), m_SpecificLoop(&L))) &&
+           !isa<SCEVConstant>(Step);
+  });
+}
+
+PreservedAnalyses AvoidScattersPass::run(Function &F,
+                                         FunctionAnalysisManager &AM) {
+  bool IsFixed = F.hasFnAttribute(VersionForDisjointArraysPass::Mark);
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (hasVectorizeTransformation(L) == TM_Unspecified &&
+        (storesColumn(*L, AM) ||
+         (IsFixed && storesRows(*L, AM.getResult<ScalarEvolutionAnalysis>(F)))))
+      addStringMetadataToLoop(L, "llvm.loop.vectorize.enable", 0);
   return PreservedAnalyses::all();
 }
 
@@ -141,12 +186,7 @@ static SmallVector<Instruction *> criticalAdds(const Loop &L) {
   // While one fused operation completes, a core can issue about 16 others. With
   // more work than that, or more sums, the extra multiplies cost time instead.
   constexpr size_t IssuedPerFusedOp = 16, MaxSums = 3;
-  size_t Work = 0;
-  for (const BasicBlock *Block : L.blocks())
-    Work += count_if(*Block, [](const Instruction &I) {
-      return !isa<PHINode, GetElementPtrInst, CastInst>(I);
-    });
-  if (Work > IssuedPerFusedOp * Longest || Adds.size() > MaxSums * Longest)
+  if (workOf(L) > IssuedPerFusedOp * Longest || Adds.size() > MaxSums * Longest)
     Adds.clear();
   return Adds;
 }
@@ -158,19 +198,80 @@ size_t kjit::unfuseCriticalAdds(const Loop &L) {
   return Adds.size();
 }
 
-PreservedAnalyses TuneSumsPass::run(Function &F, FunctionAnalysisManager &AM) {
+/// Whether an address in \p L follows from data, as in a histogram or a search.
+static bool indexesByData(const Loop &L, ScalarEvolution &SE) {
+  return any_of(*L.getHeader(), [&](Instruction &I) {
+    Value *Address = getLoadStorePointerOperand(&I);
+    return Address && SE.getLoopDisposition(SE.getSCEV(Address), &L) ==
+                          ScalarEvolution::LoopVariant;
+  });
+}
+
+/// The select in `if (x[i] > x[best]) best = i`, if \p Best is such an index.
+static SelectInst *findRecord(PHINode &Best, const Loop &L,
+                              ScalarEvolution &SE) {
+  auto *Next =
+      dyn_cast<SelectInst>(Best.getIncomingValueForBlock(L.getLoopLatch()));
+  const auto *Test = Next ? dyn_cast<CmpInst>(Next->getCondition()) : nullptr;
+  if (!Test || Test->isEquality() || !Best.getType()->isIntOrPtrTy() ||
+      !is_contained(Next->operand_values(), &Best))
+    return nullptr;
+  Value *Other = Next->getOperand(Next->getTrueValue() == &Best ? 2 : 1);
+  return isa<SCEVAddRecExpr>(SE.getSCEV(Other)) ? Next : nullptr;
+}
+
+/// Gives whether \p L is tiny, indexes by data, and has iterations that need
+/// not wait for each other. For that, a search gets a branch in place of its
+/// select: new records are rare, and the next load would wait for the select.
+static bool prepareIndirectLoop(const Loop &L, FunctionAnalysisManager &AM) {
+  if (!isTiny(L))
+    return false;
+  auto &SE = AM.getResult<ScalarEvolutionAnalysis>(*L.getHeader()->getParent());
+  if (!indexesByData(L, SE) || !SE.hasLoopInvariantBackedgeTakenCount(&L))
+    return false;
+  auto Carried = make_filter_range(L.getHeader()->phis(), [&](PHINode &Phi) {
+    return !SE.isSCEVable(Phi.getType()) ||
+           !isa<SCEVAddRecExpr>(SE.getSCEV(&Phi));
+  });
+  if (!hasSingleElement(Carried))
+    return Carried.empty();
+  PHINode &Best = *Carried.begin();
+  SelectInst *Record = findRecord(Best, L, SE);
+  if (!Record || Best.hasOneUse())
+    return false;
+  MDBuilder Nodes(Best.getContext());
+  if (!Record->hasMetadata(LLVMContext::MD_prof))
+    Record->setMetadata(LLVMContext::MD_prof,
+                        Record->getTrueValue() == &Best
+                            ? Nodes.createLikelyBranchWeights()
+                            : Nodes.createUnlikelyBranchWeights());
+  return true;
+}
+
+PreservedAnalyses TuneScalarLoopsPass::run(Function &F,
+                                           FunctionAnalysisManager &AM) {
   for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     if (!L->isInnermost() || !L->getLoopLatch())
       continue;
-    if (unfuseCriticalAdds(*L) == 1 && MayUnroll && !L->isOutermost() &&
-        hasUnrollTransformation(L) == TM_Unspecified &&
-        !getBooleanLoopAttribute(L, "llvm.loop.isvectorized")) {
+    bool IsInnerSum = unfuseCriticalAdds(*L) == 1 && !L->isOutermost();
+    if (MayUnroll && hasUnrollTransformation(L) == TM_Unspecified &&
+        !getBooleanLoopAttribute(L, "llvm.loop.isvectorized") &&
+        (IsInnerSum || prepareIndirectLoop(*L, AM))) {
       L->setLoopID(makePostTransformationMetadata(
           F.getContext(), L->getLoopID(), NoRuntimeUnroll, {}));
       addStringMetadataToLoop(L, "llvm.loop.unroll.count", 4);
     }
   }
   return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+PreservedAnalyses AlignLoopsPass::run(Loop &L, LoopAnalysisManager &,
+                                      LoopStandardAnalysisResults &,
+                                      LPMUpdater &) {
+  static constexpr char Alignment[] = "llvm.loop.align";
+  if (isTiny(L) && !findOptionMDForLoop(&L, Alignment))
+    addStringMetadataToLoop(&L, Alignment, 32);
+  return PreservedAnalyses::all();
 }
 
 bool kjit::isKeptScalar(const Loop &L) {
@@ -180,7 +281,15 @@ bool kjit::isKeptScalar(const Loop &L) {
              false;
 }
 
+static constexpr char VectorTail[] = "kjit.loop.tail";
+
+void kjit::markAsVectorTail(Loop &L) {
+  addStringMetadataToLoop(&L, VectorTail, 1);
+}
+
 bool kjit::isVectorTail(const Loop &L) {
+  if (getBooleanLoopAttribute(&L, VectorTail))
+    return true;
   // The main loop counts from a constant; a tail resumes where that stopped.
   return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized") &&
          none_of(L.getHeader()->phis(), [](const PHINode &Phi) {

@@ -16,11 +16,14 @@ struct LimitUnrollingPass : llvm::PassInfoMixin<LimitUnrollingPass> {
                               llvm::FunctionAnalysisManager &AM);
 };
 
-/// Runs before the vectoriser, in specialised kernels. Once a row of fixed
-/// length is unrolled, the vectoriser would work across rows, with AVX-512's
-/// gathers and scatters: a 10 by 10 stencil then took 2.5 times as long as its
-/// general code. This leaves such loops to SLP, which works along the row.
-struct KeepRowsPass : llvm::PassInfoMixin<KeepRowsPass> {
+/// Runs before the vectoriser, and keeps it from loops whose lanes it would
+/// store one by one, or with AVX-512's scatters, for no gain.
+///
+/// One kind only copies to a column, as a transpose does. The other is in
+/// specialised kernels: once a row of fixed length is unrolled, the vectoriser
+/// would work across rows, and a 10 by 10 stencil then took 2.5 times as long
+/// as its general code. That is left to SLP, which works along the row.
+struct AvoidScattersPass : llvm::PassInfoMixin<AvoidScattersPass> {
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &AM);
 };
@@ -34,14 +37,17 @@ struct GuardSimdVariablesPass : llvm::PassInfoMixin<GuardSimdVariablesPass> {
                               llvm::FunctionAnalysisManager &AM);
 };
 
-/// Runs after the vectoriser, on loops in which each iteration waits for the
-/// last one's `sum += a * b`.
+/// Runs after the vectoriser.
 ///
-/// It keeps that from fusing: an add takes half the cycles of a fused
+/// Where each iteration waits for the last one's `sum += a * b`, it keeps that
+/// from fusing: an add takes half the cycles of a fused
 /// multiply-add on recent x86 cores, and the multiply is then off the critical
 /// path. It also marks such an inner loop for unrolling, so that its exit is
 /// predicted and the core can start on the next sum.
-struct TuneSumsPass : llvm::PassInfoMixin<TuneSumsPass> {
+///
+/// It marks a tiny loop that indexes by data too. That has stayed scalar, and
+/// would spend up to half of its time on counting and jumping.
+struct TuneScalarLoopsPass : llvm::PassInfoMixin<TuneScalarLoopsPass> {
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &AM);
 
@@ -57,12 +63,22 @@ bool isKeptScalar(const llvm::Loop &L);
 
 /// Whether \p L finishes the iterations that a vectorised loop leaves over.
 bool isVectorTail(const llvm::Loop &L);
+/// For one that only stands in for that loop, when there are too few.
+void markAsVectorTail(llvm::Loop &L);
 
 /// Runs last, in place of the code generator's loop strength reduction, and
 /// spares outer loops and the tails of vectorised ones. They run few of a
 /// kernel's iterations, and took a third of a stencil's compile. It also
 /// spares a loop whose addresses the processor computes for free.
 struct ReduceStrengthPass : llvm::PassInfoMixin<ReduceStrengthPass> {
+  llvm::PreservedAnalyses run(llvm::Loop &L, llvm::LoopAnalysisManager &AM,
+                              llvm::LoopStandardAnalysisResults &Results,
+                              llvm::LPMUpdater &Updater);
+};
+
+/// Runs last, and starts tiny loops at a multiple of 32 bytes. One that lies
+/// across two lines of the instruction cache may take twice as long.
+struct AlignLoopsPass : llvm::PassInfoMixin<AlignLoopsPass> {
   llvm::PreservedAnalyses run(llvm::Loop &L, llvm::LoopAnalysisManager &AM,
                               llvm::LoopStandardAnalysisResults &Results,
                               llvm::LPMUpdater &Updater);

@@ -3,6 +3,7 @@
 #include "Transforms/Optimizer.h"
 #include "Transforms/DisjointArrays.h"
 #include "Transforms/IdlePasses.h"
+#include "Transforms/LastVector.h"
 #include "Transforms/LocalVariables.h"
 #include "Transforms/LongBlocks.h"
 #include "Transforms/LoopTuning.h"
@@ -62,23 +63,27 @@ static void addCPUTuning(PassBuilder &Builder,
       [&, Vectorizes](FunctionPassManager &Passes, OptimizationLevel Level) {
         if (Vectorizes)
           Passes.addPass(VectorizeOuterLoopsPass());
+        if (Vectorizes && Settings.UnrollLoops)
+          Passes.addPass(JamOuterLoopsPass());
         if (Level != OptimizationLevel::O0)
           Passes.addPass(AvoidVectorizerFaultsPass());
         Passes.addPass(GuardSimdVariablesPass());
-        Passes.addPass(KeepRowsPass());
+        Passes.addPass(AvoidScattersPass());
         if (!Settings.UnrollAtRunTime)
           Passes.addPass(LimitUnrollingPass());
       });
   Builder.registerVectorizerEndEPCallback([&](FunctionPassManager &Passes,
                                               OptimizationLevel Level) {
     Passes.addPass(
-        TuneSumsPass{{}, Settings.UnrollLoops && !Settings.SizeLevel});
+        TuneScalarLoopsPass{{}, Settings.UnrollLoops && !Settings.SizeLevel});
     Passes.addPass(LoopUnrollPass(
         LoopUnrollOptions(Level.getSpeedupLevel(), /*OnlyWhenForced=*/true)));
   });
   Builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+      [&](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
         LoopPassManager Loops;
+        if (!Settings.SizeLevel)
+          Loops.addPass(AlignLoopsPass());
         Loops.addPass(CanonicalizeFreezeInLoopsPass());
         Loops.addPass(ReduceStrengthPass());
         Passes.addPass(createModuleToFunctionPassAdaptor(
@@ -87,11 +92,10 @@ static void addCPUTuning(PassBuilder &Builder,
 }
 
 static void addGPUTuning(PassBuilder &Builder, bool Unrolls) {
-  Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(
-            createModuleToFunctionPassAdaptor(ptx::RelaxAssemblyPass()));
-      });
+  Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes,
+                                             OptimizationLevel) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(ptx::RelaxAssemblyPass()));
+  });
   if (Unrolls) {
     Builder.registerScalarOptimizerLateEPCallback(
         [](FunctionPassManager &Passes, OptimizationLevel) {
@@ -103,17 +107,17 @@ static void addGPUTuning(PassBuilder &Builder, bool Unrolls) {
           Passes.addPass(ptx::UnrollByFourPass());
         });
   }
-  Builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        FunctionPassManager Last;
-        // One branch for a whole test of bounds.
-        Last.addPass(
-            SimplifyCFGPass(SimplifyCFGOptions().bonusInstThreshold(4)));
-        Last.addPass(ptx::PlaceMatricesPass());
-        Last.addPass(ptx::HoistLoadsPass());
-        Last.addPass(ptx::OrientLatchesPass());
-        Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
-      });
+  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
+                                             OptimizationLevel,
+                                             ThinOrFullLTOPhase) {
+    FunctionPassManager Last;
+    // One branch for a whole test of bounds.
+    Last.addPass(SimplifyCFGPass(SimplifyCFGOptions().bonusInstThreshold(4)));
+    Last.addPass(ptx::PlaceMatricesPass());
+    Last.addPass(ptx::HoistLoadsPass());
+    Last.addPass(ptx::OrientLatchesPass());
+    Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
+  });
 }
 
 bool kjit::needsOptimizer(const Module &M) {
@@ -208,6 +212,8 @@ void kjit::optimize(Module &M, TargetMachine *Machine,
   if (IsCPU && Settings.OptLevel) {
     addCPUTuning(Builder, Settings);
     skipIdlePasses(Callbacks, FAM);
+    if (!Settings.SizeLevel)
+      overlapLastVectors(Callbacks, FAM);
   } else if (Machine && Settings.OptLevel) {
     addGPUTuning(Builder, Tuning.LoopUnrolling && !Settings.SizeLevel);
   }

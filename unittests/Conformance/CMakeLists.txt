@@ -15,18 +15,22 @@ kjit_add_test(ConformanceTests
   Harness.cpp
   HostileInputTest.cpp
   IntrospectorTest.cpp
+  JamTest.cpp
   JobTest.cpp
   LanguageRuntimeTest.cpp
+  LastVectorTest.cpp
   LifetimeTest.cpp
   LinkingTest.cpp
   LoanTest.cpp
   LowLatencyTest.cpp
+  Nests.cpp
   NumberTest.cpp
   OuterLoopTest.cpp
   PreambleTest.cpp
   QueueTest.cpp
   RandomABITest.cpp
   RandomProgram.cpp
+  ScalarLoopTest.cpp
   SpecializeTest.cpp
   VectorizerTest.cpp
   ViewTest.cpp

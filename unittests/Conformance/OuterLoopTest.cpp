@@ -1,85 +1,19 @@
 //===- OuterLoopTest.cpp - Sums whose outer loop is vectorised ------------===//
 
-/// \file
-/// `KJIT_RANDOM_KERNELS="SEED COUNT"` gives other random nests, and more.
-
-#include "Conformance/Harness.h"
+#include "Conformance/Nests.h"
 
 #include "gmock/gmock.h"
 
 #include <cmath>
-#include <random>
 
 namespace kjit::test {
 namespace {
 
-/// No index of a kernel is beyond this, in either direction.
-constexpr int Reach = 1200;
-
-/// \p Body has `m` rows and `n` columns, a stride `s`, and four arrays.
-std::string kernelOf(const std::string &Body, const char *Number) {
-  return cat("typedef ", Number, " T;\n",
-             "void f(int m, int n, int s, T *a, T *b, T *c, T *d) {\n", Body,
-             "\n}\n");
-}
-
 /// Whether a loop carries four or more sums in a vector.
 bool isVectorized(const std::string &Source, Strings Flags = {}) {
-  Flags.emplace_back("-march=x86-64-v3");
-  CompileOptions Options = optionsFor("c", std::move(Flags));
-  Options.output = KJIT_OUTPUT_IR;
-  const std::string IR(session().compile(Source, Options).text());
   return testing::Value(
-      IR, testing::ContainsRegex("phi [a-z ]*<[48] x (float|double)>"));
-}
-
-/// Bit for bit, with the arrays apart, touching, overlapping and the same.
-template <class T>
-void expectAsUnoptimized(const std::string &Source, bool IsFixed = false) {
-  using Function = void(int, int, int, T *, T *, T *, T *);
-  const Kernel Plain =
-      compileC(Source, {"-O0", "-ffp-contract=off"}).kernel("f");
-  Kernel Quick = compileC(Source, {"-ffp-contract=off"}).kernel("f");
-  if (IsFixed)
-    Quick = Quick.specialize(8, 5, 2);
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
-  std::mt19937 Random(1);
-  std::vector<T> Start(9 * Reach);
-  for (T &Element : Start)
-    Element = T(int(Random() % 2001) - 1000) / 1024;
-
-  for (int Run = 0; Run != 120; ++Run) {
-    const int M = IsFixed ? 8 : Random() % 26, N = IsFixed ? 5 : Random() % 8;
-    const int S = IsFixed ? 2 : int(Random() % 7) - 3;
-    std::array<int, 4> At = {Reach, 3 * Reach, 5 * Reach, 7 * Reach};
-    if (Run % 3) {
-      const int Shifts[] = {0, 1, 3, N - 1, N, M - 1, M, M * N - 1, M * N};
-      const int Shift = Shifts[Random() % std::size(Shifts)];
-      const int Near = std::max(At[Random() % 4], 2 * Reach);
-      At[Random() % 4] = Run % 2 ? Near + Shift : Near - Shift;
-    }
-    auto After = [&](const Kernel &Built) {
-      std::vector<T> All = Start;
-      Built.as<Function>()(M, N, S, &All[At[0]], &All[At[1]], &All[At[2]],
-                           &All[At[3]]);
-      return All;
-    };
-    ASSERT_TRUE(std::ranges::equal(
-        After(Quick), After(Plain),
-        [](T A, T B) { return A == B || (std::isnan(A) && std::isnan(B)); }))
-        << Source << "with m = " << M << ", n = " << N << ", s = " << S
-        << " and the arrays at " << testing::PrintToString(At);
-  }
-}
-
-struct Nest {
-  const char *Name;
-  bool IsVectorized;
-  const char *Body;
-};
-
-std::ostream &operator<<(std::ostream &Out, const Nest &N) {
-  return Out << N.Name;
+      irOf(Source, std::move(Flags)),
+      testing::ContainsRegex("phi [a-z ]*<[48] x (float|double)>"));
 }
 
 const Nest Nests[] = {
@@ -160,10 +94,8 @@ INSTANTIATE_TEST_SUITE_P(, OuterLoop, testing::ValuesIn(Nests),
 
 TEST_P(OuterLoop, GivesTheSameBits) {
   const Nest &N = GetParam();
-  EXPECT_EQ(isVectorized(kernelOf(N.Body, "double")), N.IsVectorized);
-  expectAsUnoptimized<double>(kernelOf(N.Body, "double"));
-  expectAsUnoptimized<float>(kernelOf(N.Body, "float"));
-  expectAsUnoptimized<double>(kernelOf(N.Body, "double"), /*IsFixed=*/true);
+  EXPECT_EQ(isVectorized(kernelOf(N.Body, "double")), N.IsChanged);
+  expectAsUnoptimized(N.Body);
 }
 
 TEST(OuterLoops, AreLeftAloneWithTheVectoriser) {
@@ -185,9 +117,9 @@ TEST(OuterLoops, FuseAsTheRoundsThatAreLeftOver) {
   EXPECT_EQ(Sums, std::vector(Rows, Sums[0]));
 }
 
-class RandomNest {
+class RandomNest : Chooser {
 public:
-  explicit RandomNest(unsigned Seed) : Random(Seed) {}
+  explicit RandomNest(unsigned Seed) : Chooser(Seed) {}
 
   std::string body() {
     std::string Text = oneOf(
@@ -213,10 +145,6 @@ public:
   }
 
 private:
-  std::string oneOf(const Strings &Choices) {
-    return Choices[Random() % Choices.size()];
-  }
-
   std::string input(bool IsInside) {
     std::string Text = oneOf({"a[", "a[", "a[", "b[", "b[", "b[", "b[", "c["});
     Text +=
@@ -250,25 +178,12 @@ private:
                    "v += ", "v = u * v + ", output() + " += "});
     return Text + term() + ";\n";
   }
-
-  std::mt19937 Random;
 };
 
 TEST(OuterLoops, RandomNestsGiveTheSameBits) {
-  unsigned Seed = 0, Count = 40, Vectorized = 0;
-  if (const char *Wanted = std::getenv("KJIT_RANDOM_KERNELS"))
-    std::istringstream(Wanted) >> Seed >> Count;
-  for (unsigned I = 0; I != Count && !HasFailure(); ++I) {
-    const std::string Source =
-        kernelOf(RandomNest(Seed + I).body(), I % 2 ? "float" : "double");
-    if (!isVectorized(Source))
-      continue;
-    ++Vectorized;
-    for (bool IsFixed : {false, true})
-      (I % 2 ? expectAsUnoptimized<float>
-             : expectAsUnoptimized<double>)(Source, IsFixed);
-  }
-  EXPECT_GE(Vectorized, Count / 10);
+  expectRandomAsUnoptimized(
+      [](unsigned Seed) { return RandomNest(Seed).body(); },
+      [](const std::string &Source) { return isVectorized(Source); });
 }
 
 } // namespace

@@ -48,7 +48,7 @@ static const Wording Wordings[] = {
     {{"CantVectorizeInstructionReturnType", "CantVectorizeStore"},
      "it works on a type that vectors cannot hold"},
     {{"ExplicitlyDisabled"},
-     "its rows are left whole for the straight-line vectoriser"},
+     "its iterations store far apart, which vectors would do no faster"},
     {{"VectorizationNotBeneficial"},
      "vectors would be no faster, by the compiler's cost model"}};
 

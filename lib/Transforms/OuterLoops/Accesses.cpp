@@ -2,6 +2,7 @@
 
 #include "Transforms/OuterLoops/Accesses.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/IR/MDBuilder.h"
 
 using namespace kjit::outer;
@@ -51,6 +52,35 @@ static std::optional<Walk> findWalk(Instruction &I, const Loop &Outer,
   return isKnownBefore(Outer, W.First, SE) ? std::optional(W) : std::nullopt;
 }
 
+SmallVector<Instruction *, 2> kjit::outer::findRows(const Loop &Inner,
+                                                    ScalarEvolution &SE) {
+  SmallVector<Instruction *, 2> Rows;
+  BasicBlock *Block = Inner.getHeader();
+  for (Instruction &I : make_filter_range(*Block, IsaPred<StoreInst>)) {
+    auto *Address = dyn_cast<Instruction>(getLoadStorePointerOperand(&I));
+    Type *Element = getLoadStoreType(&I);
+    auto AccessesOtherwise = [&](const User *U) {
+      return getLoadStorePointerOperand(U) == Address &&
+             (getLoadStoreType(U) != Element ||
+              cast<Instruction>(U)->getParent() != Block);
+    };
+    using namespace SCEVPatternMatch;
+    const SCEV *First;
+    const APInt *Step;
+    if (Address && Address->getParent() == Block &&
+        !is_contained(Rows, Address) &&
+        none_of(Address->users(), AccessesOtherwise) &&
+        any_of(Address->users(), IsaPred<LoadInst>) &&
+        match(SE.getSCEV(Address),
+              m_scev_AffineAddRec(m_SCEV(First), m_scev_APInt(Step),
+                                  m_SpecificLoop(&Inner))) &&
+        SE.isLoopInvariant(First, Inner.getParentLoop()) &&
+        Step->abs().uge(I.getDataLayout().getTypeStoreSize(Element)))
+      Rows.push_back(Address);
+  }
+  return Rows;
+}
+
 const Walk *Accesses::walkOf(const Instruction &I) const {
   auto Found = Walks.find(&I);
   return Found == Walks.end() ? nullptr : &Found->second;
@@ -95,7 +125,8 @@ static MemoryLocation reachOf(const Instruction &I) {
 }
 
 std::optional<Accesses> Accesses::of(Loop &Outer, ScalarEvolution &SE,
-                                     AAResults &AA) {
+                                     AAResults &AA,
+                                     ArrayRef<Instruction *> Rows) {
   Accesses Result;
   SmallVector<Instruction *> All;
   for (BasicBlock *Block : Outer.blocks())
@@ -107,9 +138,15 @@ std::optional<Accesses> Accesses::of(Loop &Outer, ScalarEvolution &SE,
       }
   BatchAAResults Aliases(AA);
   Aliases.enableCrossIterationMode();
+  auto AreOneRow = [&](const Instruction *A, const Instruction *B) {
+    const Value *Address = getLoadStorePointerOperand(A);
+    return Address == getLoadStorePointerOperand(B) &&
+           is_contained(Rows, Address);
+  };
   for (Instruction *Store : make_filter_range(All, IsaPred<StoreInst>))
     for (Instruction *Other : All)
-      if ((Other == Store ||
+      if (!AreOneRow(Store, Other) &&
+          (Other == Store ||
            !Aliases.isNoAlias(reachOf(*Store), reachOf(*Other))) &&
           !Result.keepApart(*Store, *Other, SE))
         return std::nullopt;

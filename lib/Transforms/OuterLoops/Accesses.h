@@ -32,12 +32,19 @@ struct Walk {
   }
 };
 
+/// The addresses by which \p Inner, a loop of one block, updates the same row
+/// in every round of the loop around it, and each element in one iteration.
+llvm::SmallVector<llvm::Instruction *, 2> findRows(const llvm::Loop &Inner,
+                                                   llvm::ScalarEvolution &SE);
+
 /// Tells when no round of a loop touches what another writes.
 class Accesses {
 public:
-  /// Nothing if that is not so, or would take too much to find out.
+  /// Nothing if that is not so, or would take too much to find out. The rounds
+  /// may share \p Rows, but only through those addresses.
   static std::optional<Accesses>
-  of(llvm::Loop &Outer, llvm::ScalarEvolution &SE, llvm::AAResults &AA);
+  of(llvm::Loop &Outer, llvm::ScalarEvolution &SE, llvm::AAResults &AA,
+     llvm::ArrayRef<llvm::Instruction *> Rows = {});
 
   /// Null if the address of \p I does not step evenly.
   const Walk *walkOf(const llvm::Instruction &I) const;

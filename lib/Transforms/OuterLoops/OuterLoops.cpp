@@ -1,4 +1,4 @@
-//===- OuterLoops.cpp - Vectorising the loop around a sum -----------------===//
+//===- OuterLoops.cpp - Several rounds of an outer loop at once -----------===//
 
 #include "Transforms/OuterLoops/OuterLoops.h"
 #include "Transforms/DisjointArrays.h"
@@ -93,20 +93,14 @@ static bool isShortAndWhole(const Plan &P, ScalarEvolution &SE) {
          });
 }
 
-static bool vectorize(BasicBlock &Header, bool OnlyShort,
+static bool vectorize(Loop &Outer, bool OnlyShort,
                       FunctionAnalysisManager &AM) {
-  Function &F = *Header.getParent();
+  Function &F = *Outer.getHeader()->getParent();
   auto &Loops = AM.getResult<LoopAnalysis>(F);
-  auto &Dominators = AM.getResult<DominatorTreeAnalysis>(F);
   auto &SE = AM.getResult<ScalarEvolutionAnalysis>(F);
-  Loop &Outer = *Loops.getLoopFor(&Header);
-  if (!isLeftToUs(Outer))
-    return false;
-  simplifyLoop(&Outer, &Dominators, &Loops, &SE,
-               &AM.getResult<AssumptionAnalysis>(F), /*MSSAU=*/nullptr,
-               /*PreserveLCSSA=*/false);
-  std::optional<Plan> P = plan(Outer, Loops, SE, AM.getResult<AAManager>(F),
-                               AM.getResult<TargetIRAnalysis>(F));
+  std::optional<Plan> P =
+      planVectors(Outer, Loops, SE, AM.getResult<AAManager>(F),
+                  AM.getResult<TargetIRAnalysis>(F));
   if (!P || (OnlyShort && !isShortAndWhole(*P, SE)))
     return false;
 
@@ -117,29 +111,59 @@ static bool vectorize(BasicBlock &Header, bool OnlyShort,
       unfuseCriticalAdds(*L);
     addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
   }
-  widen(*P, Loops, Dominators, SE);
-  AM.invalidate(F, PreservedAnalyses::none());
+  widen(*P, Loops, AM.getResult<DominatorTreeAnalysis>(F), SE);
   return true;
 }
 
-PreservedAnalyses VectorizeOuterLoopsPass::run(Function &F,
-                                               FunctionAnalysisManager &AM) {
-  if (OnlyShort && !F.hasFnAttribute(VersionForDisjointArraysPass::Mark))
-    return PreservedAnalyses::all();
+static bool unrollAndJam(Loop &Outer, FunctionAnalysisManager &AM) {
+  Function &F = *Outer.getHeader()->getParent();
+  auto &Loops = AM.getResult<LoopAnalysis>(F);
+  auto &SE = AM.getResult<ScalarEvolutionAnalysis>(F);
+  std::optional<Plan> P = planJam(Outer, Loops, SE, AM.getResult<AAManager>(F));
+  if (!P)
+    return false;
+  // The lanes do what interleaving would, and the loop itself has few rounds
+  // left.
+  Loop *Inner = Outer.getSubLoops().front();
+  addStringMetadataToLoop(Inner, "llvm.loop.interleave.count", 1);
+  unfuseCriticalAdds(*Inner);
+  addStringMetadataToLoop(&Outer, "llvm.loop.unroll_and_jam.disable", 1);
+  jam(*P, Loops, AM.getResult<DominatorTreeAnalysis>(F), SE);
+  return true;
+}
+
+/// Gives \p Copy each loop that \p Choose names for an inner one, in simplified
+/// form. That tells whether it has made a copy.
+static PreservedAnalyses copyOuterLoops(Function &F,
+                                        FunctionAnalysisManager &AM,
+                                        function_ref<Loop *(Loop &)> Choose,
+                                        function_ref<bool(Loop &)> Copy) {
   SmallSetVector<BasicBlock *, 4> Headers;
   for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    if (L->isInnermost() && !L->isOutermost() && carriesFloat(*L))
-      if (Loop *Outer = loopAround(*L))
+    if (L->isInnermost() && !L->isOutermost())
+      if (Loop *Outer = Choose(*L))
         Headers.insert(Outer->getHeader());
   if (Headers.empty())
     return PreservedAnalyses::all();
 
-  bool HasWidened = false;
-  for (BasicBlock *Header : Headers)
-    HasWidened |= vectorize(*Header, OnlyShort, AM);
+  bool HasCopied = false;
+  for (BasicBlock *Header : Headers) {
+    auto &Loops = AM.getResult<LoopAnalysis>(F);
+    Loop &Outer = *Loops.getLoopFor(Header);
+    if (!isLeftToUs(Outer))
+      continue;
+    simplifyLoop(&Outer, &AM.getResult<DominatorTreeAnalysis>(F), &Loops,
+                 &AM.getResult<ScalarEvolutionAnalysis>(F),
+                 &AM.getResult<AssumptionAnalysis>(F), /*MSSAU=*/nullptr,
+                 /*PreserveLCSSA=*/false);
+    if (Copy(Outer)) {
+      HasCopied = true;
+      AM.invalidate(F, PreservedAnalyses::none());
+    }
+  }
   PreservedAnalyses Kept;
-  if (HasWidened) {
-    // The scalar copies of what has been widened go round in cycles.
+  if (HasCopied) {
+    // What a copy no longer needs may go round in cycles.
     ADCEPass().run(F, AM);
   } else {
     Kept.preserve<DominatorTreeAnalysis>();
@@ -147,4 +171,33 @@ PreservedAnalyses VectorizeOuterLoopsPass::run(Function &F,
     Kept.preserve<ScalarEvolutionAnalysis>();
   }
   return Kept;
+}
+
+PreservedAnalyses VectorizeOuterLoopsPass::run(Function &F,
+                                               FunctionAnalysisManager &AM) {
+  if (OnlyShort && !F.hasFnAttribute(VersionForDisjointArraysPass::Mark))
+    return PreservedAnalyses::all();
+  return copyOuterLoops(
+      F, AM,
+      [](Loop &Inner) {
+        return carriesFloat(Inner) ? loopAround(Inner) : nullptr;
+      },
+      [&](Loop &Outer) { return vectorize(Outer, OnlyShort, AM); });
+}
+
+PreservedAnalyses JamOuterLoopsPass::run(Function &F,
+                                         FunctionAnalysisManager &AM) {
+  return copyOuterLoops(
+      F, AM,
+      [&](Loop &Inner) {
+        Loop *Outer = Inner.getParentLoop();
+        bool MayGain =
+            Inner.getNumBlocks() == 1 &&
+            hasSingleElement(Outer->getSubLoops()) &&
+            hasUnrollTransformation(Outer) == TM_Unspecified &&
+            hasUnrollAndJamTransformation(Outer) == TM_Unspecified &&
+            !findRows(Inner, AM.getResult<ScalarEvolutionAnalysis>(F)).empty();
+        return MayGain ? Outer : nullptr;
+      },
+      [&](Loop &Outer) { return unrollAndJam(Outer, AM); });
 }

@@ -9,6 +9,8 @@ using namespace llvm;
 
 /// A larger body has other work to do while it waits for its sum.
 static constexpr size_t MaxInstructions = 400;
+/// In a larger one, the loads and stores that a jam saves hardly count.
+static constexpr size_t MaxJammedInstructions = 64;
 /// With more lanes, too many rounds are left over for the scalar loop.
 static constexpr unsigned MaxWidth = 8;
 /// Lanes that are loaded one by one gain nothing beyond this, and their rows
@@ -73,6 +75,10 @@ static bool findVarying(Plan &P, const LoopInfo &Loops) {
   };
   for (PHINode &Counter : P.Outer.getHeader()->phis())
     Add(&Counter);
+  for (Instruction *Row : P.Rows)
+    for (User *Access : Row->users())
+      if (getLoadStorePointerOperand(Access) == Row)
+        Add(cast<Instruction>(Access));
   while (!Work.empty()) {
     Instruction *I = Work.pop_back_val();
     for (User *U : I->users())
@@ -174,25 +180,69 @@ static unsigned chooseWidth(const Plan &P, const LoopInfo &Loops,
   return std::min(Register / Bits, Gathered ? MaxGatheredWidth : MaxWidth);
 }
 
-std::optional<Plan> kjit::outer::plan(Loop &Outer, const LoopInfo &Loops,
-                                      ScalarEvolution &SE, AAResults &AA,
-                                      const TargetTransformInfo &Machine) {
-  SmallVector<Instruction *> Body = bodyOf(Outer);
-  if (Body.size() > MaxInstructions ||
-      !all_of(Body, [&](Instruction *I) { return isPlain(*I, Outer); }) ||
+/// What both kinds of plan need, and have in common.
+static std::optional<Plan> findLanes(Loop &Outer, ArrayRef<Instruction *> Body,
+                                     ArrayRef<Instruction *> Rows,
+                                     const LoopInfo &Loops, ScalarEvolution &SE,
+                                     AAResults &AA) {
+  if (!all_of(Body, [&](Instruction *I) { return isPlain(*I, Outer); }) ||
       !isCounted(Outer, SE))
     return std::nullopt;
-  std::optional<Accesses> Memory = Accesses::of(Outer, SE, AA);
+  std::optional<Accesses> Memory = Accesses::of(Outer, SE, AA, Rows);
   if (!Memory)
     return std::nullopt;
   Plan P{Outer, std::move(*Memory)};
-  if (!findVarying(P, Loops) || !findWide(P, Body) ||
-      any_of(Body, [&](Instruction *I) {
-        return P.Guarded.contains(I->getParent()) && !mayBeMasked(*I, P);
+  P.Rows.assign(Rows);
+  return findVarying(P, Loops) ? std::optional(std::move(P)) : std::nullopt;
+}
+
+static std::optional<Plan> withWidth(Plan P, unsigned Width,
+                                     ScalarEvolution &SE) {
+  unsigned Most = SE.getSmallConstantMaxTripCount(&P.Outer);
+  P.Width = Most ? std::min(Width, llvm::bit_floor(Most)) : Width;
+  return P.Width > 1 ? std::optional(std::move(P)) : std::nullopt;
+}
+
+std::optional<Plan>
+kjit::outer::planVectors(Loop &Outer, const LoopInfo &Loops,
+                         ScalarEvolution &SE, AAResults &AA,
+                         const TargetTransformInfo &Machine) {
+  SmallVector<Instruction *> Body = bodyOf(Outer);
+  if (Body.size() > MaxInstructions)
+    return std::nullopt;
+  std::optional<Plan> P = findLanes(Outer, Body, /*Rows=*/{}, Loops, SE, AA);
+  if (!P || !findWide(*P, Body) || any_of(Body, [&](Instruction *I) {
+        return P->Guarded.contains(I->getParent()) && !mayBeMasked(*I, *P);
       }))
     return std::nullopt;
-  P.Width = chooseWidth(P, Loops, Machine);
-  if (unsigned Most = SE.getSmallConstantMaxTripCount(&Outer))
-    P.Width = std::min(P.Width, llvm::bit_floor(Most));
-  return P.Width > 1 ? std::optional(std::move(P)) : std::nullopt;
+  unsigned Width = chooseWidth(*P, Loops, Machine);
+  return withWidth(std::move(*P), Width, SE);
+}
+
+/// Each lane takes registers for its own addresses and factors. The inner loop
+/// must be one that the vectoriser can take, and so have no slow calls.
+static unsigned chooseJamWidth(const Plan &P, const Loop &Inner) {
+  unsigned OwnLoads = 0;
+  for (const Instruction &I : *Inner.getHeader()) {
+    if (!isa<GetElementPtrInst>(I) && !hasVectorForm(I))
+      return 0;
+    const auto *Load = dyn_cast<LoadInst>(&I);
+    OwnLoads += Load && P.Varying.contains(Load->getPointerOperand()) &&
+                !Inner.isLoopInvariant(Load->getPointerOperand());
+  }
+  return OwnLoads <= 1 ? 4 : OwnLoads <= 3 ? 2 : 0;
+}
+
+std::optional<Plan> kjit::outer::planJam(Loop &Outer, const LoopInfo &Loops,
+                                         ScalarEvolution &SE, AAResults &AA) {
+  SmallVector<Instruction *> Body = bodyOf(Outer);
+  if (Body.size() > MaxJammedInstructions)
+    return std::nullopt;
+  const Loop &Inner = *Outer.getSubLoops().front();
+  std::optional<Plan> P =
+      findLanes(Outer, Body, findRows(Inner, SE), Loops, SE, AA);
+  if (!P || !P->Guarded.empty())
+    return std::nullopt;
+  unsigned Width = chooseJamWidth(*P, Inner);
+  return withWidth(std::move(*P), Width, SE);
 }

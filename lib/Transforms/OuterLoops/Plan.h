@@ -20,18 +20,25 @@ struct Plan {
   llvm::SmallSetVector<llvm::Instruction *, 32> Wide = {};
   /// The blocks of such `if`s.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 2> Guarded = {};
+  /// For a jam, what findRows() has given.
+  llvm::SmallVector<llvm::Instruction *, 2> Rows = {};
   unsigned Width = 0;
 };
 
 /// Nothing unless it is right, and gains. \p Outer is in simplified form.
-std::optional<Plan> plan(llvm::Loop &Outer, const llvm::LoopInfo &Loops,
-                         llvm::ScalarEvolution &SE, llvm::AAResults &AA,
-                         const llvm::TargetTransformInfo &Machine);
+std::optional<Plan> planVectors(llvm::Loop &Outer, const llvm::LoopInfo &Loops,
+                                llvm::ScalarEvolution &SE, llvm::AAResults &AA,
+                                const llvm::TargetTransformInfo &Machine);
+/// The same for lanes that stay scalar, and share the one inner loop.
+std::optional<Plan> planJam(llvm::Loop &Outer, const llvm::LoopInfo &Loops,
+                            llvm::ScalarEvolution &SE, llvm::AAResults &AA);
 
-/// Puts the vector loop before the loop itself. It leaves dead code, and no
-/// analysis holds afterwards.
+/// These carry out the two kinds of plan. They leave dead code, and no analysis
+/// holds afterwards.
 void widen(const Plan &P, llvm::LoopInfo &Loops,
            llvm::DominatorTree &Dominators, llvm::ScalarEvolution &SE);
+void jam(const Plan &P, llvm::LoopInfo &Loops, llvm::DominatorTree &Dominators,
+         llvm::ScalarEvolution &SE);
 
 } // namespace kjit::outer
 

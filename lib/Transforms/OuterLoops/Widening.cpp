@@ -1,22 +1,15 @@
 //===- Widening.cpp - The vector copy of an outer loop --------------------===//
 //
-// The copy starts as the first lane's code. That is all that addresses and the
-// values common to all lanes need. The vectors are put beside it.
-//
-//   Start ---> Test ---> vector loop ---> Middle
-//     |         |                          |  |
-//     +---------+--> Rest <----------------+  |
-//                     +---> loop ---> Exit <--+
+// The first lane's code is all that addresses and the values common to all
+// lanes need. The vectors are put beside it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Emitter.h"
-#include "Transforms/OuterLoops/Plan.h"
+#include "Transforms/OuterLoops/LoopCopy.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace kjit;
 using namespace kjit::outer;
@@ -24,19 +17,11 @@ using namespace llvm;
 
 namespace {
 
-/// Its maps are by the original loop's values.
-class Widener {
+class Widener final : public LoopCopy {
 public:
-  explicit Widener(const Plan &P)
-      : P(P), B(P.Outer.getHeader()->getContext()) {}
-
-  void run(LoopInfo &Loops, DominatorTree &Dominators, ScalarEvolution &SE);
+  using LoopCopy::LoopCopy;
 
 private:
-  template <typename T> T *copyOf(T *Original) const {
-    Value *Copy = Copies.lookup(Original);
-    return Copy ? cast<T>(Copy) : Original;
-  }
   Type *vectorOf(Type *T) const { return FixedVectorType::get(T, P.Width); }
   Value *lanesOf(Value *V);
   Value *addressIn(unsigned Lane, Instruction &Access);
@@ -47,16 +32,9 @@ private:
   void branch(BranchInst &Branch);
   Value *widen(Instruction &I);
   void join(PHINode &Phi);
-  void widenBody(ArrayRef<BasicBlock *> Order);
-  void count(Value *Rounds, BasicBlock &Test, BasicBlock &Middle,
-             BasicBlock &Rest);
+  void addLanes(ArrayRef<BasicBlock *> Order) override;
 
-  const Plan &P;
-  IRBuilder<> B;
-  ValueToValueMapTy Copies;
   DenseMap<const Value *, Value *> Vectors;
-  /// Of each counter and each access, from one lane to the next.
-  DenseMap<const Value *, Value *> Steps;
   /// The lanes that would run each guarded block.
   DenseMap<const BasicBlock *, Value *> Masks;
 };
@@ -180,7 +158,7 @@ void Widener::join(PHINode &Phi) {
   }
 }
 
-void Widener::widenBody(ArrayRef<BasicBlock *> Order) {
+void Widener::addLanes(ArrayRef<BasicBlock *> Order) {
   for (BasicBlock *Block : Order)
     for (Instruction &I : *Block) {
       if (!P.Wide.contains(&I))
@@ -203,97 +181,6 @@ void Widener::widenBody(ArrayRef<BasicBlock *> Order) {
                             ? B.CreateExtractElement(Vectors.at(I), uint64_t(0))
                             : nullptr);
   }
-}
-
-/// Has the copy do \p Rounds, several at a time, and the loop resume after it.
-void Widener::count(Value *Rounds, BasicBlock &Test, BasicBlock &Middle,
-                    BasicBlock &Rest) {
-  BasicBlock *Header = copyOf(P.Outer.getHeader());
-  BasicBlock *Latch = copyOf(P.Outer.getLoopLatch());
-  auto *Back = cast<BranchInst>(Latch->getTerminator());
-  for (PHINode &Counter : P.Outer.getHeader()->phis()) {
-    PHINode &Copy = *copyOf(&Counter);
-    B.SetInsertPoint(Back);
-    Value *Step = Steps.at(&Counter);
-    Step = B.CreateMul(Step, ConstantInt::get(Step->getType(), P.Width,
-                                              /*IsSigned=*/false,
-                                              /*ImplicitTrunc=*/true));
-    Value *Next = Copy.getType()->isPointerTy() ? B.CreatePtrAdd(&Copy, Step)
-                                                : B.CreateAdd(&Copy, Step);
-    Copy.setIncomingValueForBlock(Latch, Next);
-    Copy.replaceIncomingBlockWith(&Rest, &Test);
-
-    B.SetInsertPoint(Rest.begin());
-    PHINode *Resumed = B.CreatePHI(Counter.getType(), 3);
-    for (BasicBlock *From : predecessors(&Rest))
-      Resumed->addIncoming(
-          From == &Middle ? Next : Counter.getIncomingValueForBlock(&Rest),
-          From);
-    Counter.setIncomingValueForBlock(&Rest, Resumed);
-  }
-
-  B.SetInsertPoint(Header->begin());
-  PHINode *Done = B.CreatePHI(Rounds->getType(), 2);
-  B.SetInsertPoint(Back);
-  Value *Next = B.CreateNUWAdd(Done, B.getInt64(P.Width));
-  Done->addIncoming(B.getInt64(0), &Test);
-  Done->addIncoming(Next, Latch);
-  Back->setCondition(B.CreateICmpEQ(Next, Rounds));
-  Back->setSuccessor(0, &Middle);
-  Back->setSuccessor(1, Header);
-}
-
-void Widener::run(LoopInfo &Loops, DominatorTree &Dominators,
-                  ScalarEvolution &SE) {
-  Loop &L = P.Outer;
-  BasicBlock *Start = L.getLoopPreheader(), *Exit = L.getExitBlock();
-  BasicBlock *Test =
-      SplitBlock(Start, Start->getTerminator(), &Dominators, &Loops);
-  BasicBlock *Rest =
-      SplitBlock(Test, Test->getTerminator(), &Dominators, &Loops);
-
-  SCEVExpander Expander(SE, "", /*PreserveLCSSA=*/false);
-  auto Expand = [&](const SCEV *S) {
-    return Expander.expandCodeFor(S, nullptr, B.GetInsertPoint());
-  };
-  B.SetInsertPoint(Start->getTerminator());
-  Value *All = B.CreateAdd(
-      B.CreateZExt(Expand(SE.getBackedgeTakenCount(&L)), B.getInt64Ty()),
-      B.getInt64(1));
-  Value *InLanes = B.CreateAnd(All, -uint64_t(P.Width));
-  Value *AreEnough = B.CreateIsNotNull(InLanes);
-  B.SetInsertPoint(Test->getTerminator());
-  for (PHINode &Counter : L.getHeader()->phis())
-    Steps[&Counter] = Expand(
-        cast<SCEVAddRecExpr>(SE.getSCEV(&Counter))->getStepRecurrence(SE));
-  for (Instruction *I : P.Wide)
-    if (const Walk *W = P.Memory.walkOf(*I))
-      Steps[I] = Expand(W->Stride);
-  Value *IsSafe = P.Memory.emitTest(B, SE, Expander);
-
-  LoopBlocksRPO Order(&L);
-  Order.perform(&Loops);
-  SmallVector<BasicBlock *> Originals(Order.begin(), Order.end()), Blocks;
-  for (BasicBlock *Block : Originals) {
-    Blocks.push_back(CloneBasicBlock(Block, Copies));
-    Blocks.back()->insertInto(Rest->getParent(), Rest);
-    Copies[Block] = Blocks.back();
-  }
-  remapInstructionsInBlocks(Blocks, Copies);
-  P.Memory.annotate(Copies);
-  widenBody(Originals);
-
-  auto *Middle =
-      BasicBlock::Create(B.getContext(), "", Rest->getParent(), Rest);
-  B.SetInsertPoint(Middle);
-  B.CreateCondBr(B.CreateICmpEQ(InLanes, All), Exit, Rest);
-  for (PHINode &Phi : Exit->phis())
-    Phi.addIncoming(Phi.getIncomingValue(0), Middle);
-  ReplaceInstWithInst(Start->getTerminator(),
-                      BranchInst::Create(Test, Rest, AreEnough));
-  ReplaceInstWithInst(Test->getTerminator(),
-                      BranchInst::Create(Blocks.front(), Rest, IsSafe));
-  count(InLanes, *Test, *Middle, *Rest);
 }
 
 void outer::widen(const Plan &P, LoopInfo &Loops, DominatorTree &Dominators,
