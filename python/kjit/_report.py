@@ -106,7 +106,7 @@ class Measurement:
     occupancy: float | None
     occupancy_limit: str
     notes: tuple[str, ...]
-    _rows: _core.Rows
+    _report: Report
     _index: int
 
     @property
@@ -122,15 +122,14 @@ class Measurement:
     @property
     def report(self) -> Report:
         """The report that it is a row of."""
-        return Report(self._rows)
+        return self._report
 
     def compare(self, baseline: Measurement) -> Comparison:
         """Divide its time by that of `baseline`, which may be of another report."""
         if not isinstance(baseline, Measurement):
             raise _given.wrong("a baseline", "a kjit.Measurement", baseline)
-        return Comparison(
-            *self._rows.compare(self._index, baseline._rows, baseline._index)
-        )
+        ours, theirs = self._report._rows, baseline._report._rows
+        return Comparison(*ours.compare(self._index, theirs, baseline._index))
 
     def _rate(self, amount: float | None) -> float | None:
         return None if amount is None or not self.median else amount / self.median
@@ -147,9 +146,10 @@ class Measurement:
         return f"<kjit.Measurement {self.label}{point}: {', '.join(parts)}>"
 
     def __str__(self) -> str:
-        return str(self.report) if len(self._rows) == 1 else repr(self)
+        return str(self.report) if len(self.report) == 1 else repr(self)
 
     def __reduce__(self) -> tuple[object, ...]:
+        # Rows that are pickled together share a report, and so stay interleaved.
         return Report.__getitem__, (self.report, self._index)
 
 
@@ -159,7 +159,7 @@ class Report(Sequence[Measurement]):
     def __init__(self, rows: _core.Rows) -> None:
         self._rows = rows
         self._all = tuple(
-            Measurement(**rows.row(index), _rows=rows, _index=index)
+            Measurement(**rows.row(index), _report=self, _index=index)
             for index in range(len(rows))
         )
 

@@ -167,3 +167,10 @@ def test_bad_cases():
         kjit.benchmark([print])
     with pytest.raises(kjit.ArgumentError, match="'x'"):
         kjit.compile(CHAIN, flags="-DSTEPS=1").chain.bench(1)
+
+
+def test_rows_that_are_pickled_together_stay_interleaved():
+    f = kjit.compile("int f(int a) { return a; }").f
+    report = kjit.benchmark([f.bind(1), f.bind(2)], time_only=True, max_seconds=0.02)
+    first, second = pickle.loads(pickle.dumps(list(report)))
+    assert second.compare(first).is_interleaved
