@@ -163,6 +163,17 @@ TEST(CheckedCall, EachThreadGetsItsOwnAnswer) {
     });
 }
 
+TEST(CheckedCall, AModuleSaysWhetherItIsChecked) {
+  for (const char *Text : {Fill, "void fill(int from) {}"}) {
+    const Module With = checked("k.c", Text), Without = session().compile(Text);
+    EXPECT_TRUE(With.isChecked());
+    EXPECT_TRUE(session().load(With.save()).isChecked());
+    EXPECT_TRUE(With.kernel("fill").specialize(1).module().isChecked());
+    EXPECT_FALSE(Without.isChecked());
+    EXPECT_FALSE(session().load(Without.save()).isChecked());
+  }
+}
+
 TEST(CheckedCall, IsCheckedWhileItIsTimed) {
   Ints Y(4);
   const BenchOptions Brief{.timeOnly = true, .maxSeconds = 0.02};

@@ -33,24 +33,25 @@ TEST(SolitaryTest, LoopsMathAndOwnFunctionsAre) {
 
 TEST(SolitaryTest, WhatMayWaitIsNot) {
   for (const char *Level : {"-O0", "-O3"})
-    for (const char *Text :
-         {"void f(volatile int *p) { while (!*p) {} }",
-          "void f(int *p) { while (!__atomic_load_n(p, __ATOMIC_RELAXED)) {} }",
-          "void f(int *p) { while (!*p) __sync_synchronize(); }",
-          "void f(int *p) { while (!*p) __builtin_ia32_pause(); }",
-          R"(void f(int *p) { while (!*p) __asm__("" ::: "memory"); })",
-          "struct S { int a[99]; }; void f(volatile struct S *a, struct S *b) {"
-          "  *b = *a; }",
-          "void f(void (*g)(void)) { g(); }",
-          "int getchar(void); int f(void) { return getchar(); }",
-          "__attribute__((const)) double g(double);"
-          "double f(double x) { return g(x); }",
-          "__attribute__((weak)) void g(void) {} void f(void) { g(); }",
-          "_Thread_local int calls; int f(void) { return ++calls; }",
-          "void g(void); int f(int);"
-          "__attribute__((noinline)) int h(int n) { g(); return f(n / 2); }"
-          "int f(int n) { return n ? h(n) + 1 : 0; }",
-          R"(__attribute__((target_clones("avx2", "default"))) void f() {})"})
+    for (
+        const char *Text :
+        {"void f(volatile int *p) { while (!*p) {} }",
+         "void f(int *p) { while (!__atomic_load_n(p, __ATOMIC_RELAXED)) {} }",
+         "void f(int *p) { while (!*p) __sync_synchronize(); }",
+         "void f(int *p) { while (!*p) __builtin_ia32_pause(); }",
+         R"(void f(int *p) { while (!*p) __asm__("" ::: "memory"); })",
+         "struct S { int a[99]; }; void f(volatile struct S *a, struct S *b) {"
+         "  *b = *a; }",
+         "void f(void (*g)(void)) { g(); }",
+         "int getchar(void); int f(void) { return getchar(); }",
+         "__attribute__((const)) double g(double);"
+         "double f(double x) { return g(x); }",
+         "__attribute__((weak)) void g(void) {} void f(void) { g(); }",
+         "_Thread_local int calls; int f(void) { return ++calls; }",
+         "void g(void); int f(int);"
+         "__attribute__((noinline)) int h(int n) { g(); return f(n / 2); }"
+         "int f(int n) { return n ? h(n) + 1 : 0; }",
+         R"(__attribute__((target_clones("avx2", "default"))) void f(void) {})"})
       EXPECT_FALSE(isSolitary(Text, {Level})) << Level << ' ' << Text;
 }
 
