@@ -19,8 +19,6 @@ import kjit
 
 # Users get objects of these, and cannot name them.
 UNNAMED = {
-    "kjit.load()": "kjit._cfunction:Function",
-    "kjit.omitted": "kjit._core:Omitted",
     "kjit.pystencils.Jit.compile(cpu)": "kjit.pystencils._cpu:CPUWrapper",
     "kjit.pystencils.Jit.compile(gpu)": "kjit.pystencils._cuda:CUDAWrapper",
 }

@@ -2,8 +2,10 @@
 
 import sys
 
+import answers
 import artifact_format
 import commands
+import environment
 import facts
 import headers
 import package
@@ -12,10 +14,12 @@ from tree import HERE
 
 #: For each record: what reads today's facts, and what judges a change in them.
 PARTS = {
+    "answers": (answers.read, facts.only_additions),
     "artifact": (artifact_format.read, artifact_format.judge),
     "c": (headers.read_c, headers.judge_layout),
     "commands": (commands.read, facts.only_additions),
     "cpp": (headers.read_cpp, facts.only_additions),
+    "environment": (environment.read, facts.only_additions),
     "library": (headers.read_library, facts.only_additions),
     "python": (package.read, package.judge),
     "samples": (samples.read, facts.only_additions),

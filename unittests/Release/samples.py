@@ -48,6 +48,7 @@ SAMPLES = [
     Sample("v2-grid-opencl.kjit", f"opencl.cl --device cpu {ANY_CPU}", LINE, Y),
     Sample("v2-offload.kjit", f"offload.c --device cuda {ANY_GPU}", APPLY, "return = 313.0"),
     Sample("v2-opencl.kjit", f"opencl.cl {LINE} n=3", LINE, Y),
+    Sample("v2-solitary.kjit", f"offload.c --kernel reverse {ANY_CPU}", "--args x=[1,2,3]", "y = [3.0, 2.0, 1.0]"),
 ]
 # fmt: on
 
@@ -76,6 +77,8 @@ def read_artifact(path):
     found = {"sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
     for kernel in module.kernels:
         found[f"kernel {kernel.name}"] = f"{kernel.signature}; {kernel.contract}"
+        if kernel.is_solitary:
+            found[f"kernel {kernel.name} is solitary"] = ""
         read_type(kernel.return_type, found)
         for param in kernel.params:
             traits = [read_type(param.type, found), param.direction]

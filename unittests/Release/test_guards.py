@@ -4,8 +4,10 @@ import importlib
 import re
 import shutil
 
+import answers
 import artifact_format
 import commands
+import environment
 import facts
 import headers
 import package
@@ -181,6 +183,34 @@ def test_commands(tmp_path, monkeypatch):
     assert verdicts("commands", commands.read(), after) == (
         {"kjit-run --roofline"},
         {"kjit-run --rooflane"},
+    )
+
+
+def test_answers(tmp_path, monkeypatch):
+    program = tmp_path / KJIT_RUN.name
+    program.write_text(
+        f'#!/bin/sh\n\'{KJIT_RUN}\' "$@" | sed \'s/"ms"/"s"/; s/"file"/"path"/\''
+    )
+    program.chmod(0o755)
+    questions = {"run": answers.CALL, "bad-file": "absent.c"}
+    monkeypatch.setattr(answers, "QUESTIONS", {program.name: questions})
+    assert verdicts("answers", answers.read(), answers.read(tmp_path)) == (
+        {
+            "kjit-run run .compile.ms",
+            "kjit-run bad-file .error.kind",
+            "kjit-run bad-file exits with",
+        },
+        {"kjit-run run .compile.s"},
+    )
+
+
+def test_environment(tmp_path):
+    shutil.copytree(ROOT / "lib/Cache", tmp_path / "lib")
+    before = environment.read(tmp_path)
+    edit(tmp_path, ("*.cpp", "KJIT_CACHE_LIMIT", "KJIT_CACHE_SIZE"))
+    assert verdicts("environment", before, environment.read(tmp_path)) == (
+        {"KJIT_CACHE_LIMIT"},
+        {"KJIT_CACHE_SIZE"},
     )
 
 

@@ -10,6 +10,11 @@ those of Inputs/, in that folder:
       flags="-march=x86-64").f.specialize(a=1).bind(b=2).using(wait=True),
       kjit.array([1, 2]), kjit.device("cpu"), kjit.local(4), kjit.omitted(3))))
       ' > v1-objects.pickle
+    python -c 'import kjit, pathlib, pickle, sys; sys.stdout.buffer.write(pickle.dumps((
+      report := kjit.Report.load("v1-baseline.json"), report[1],
+      report[1].compare(report[0]), kjit.compile_all(["?"])[0],
+      kjit.find_tuning("v1-tuning.jsonl", pathlib.Path("variants.c")))))
+      ' > v1-findings.pickle
 """
 
 import json
@@ -125,3 +130,14 @@ def test_pickles_load():
     assert kernel(c=3) == 123
     assert (array.get().tolist(), device.name) == ([1, 2], "cpu")
     assert (type(local), type(omitted)) == (type(kjit.local(1)), type(kjit.omitted))
+
+
+def test_pickled_findings_load():
+    saved = (HERE / "Inputs/v1-findings.pickle").read_bytes()
+    report, row, change, error, tuning = pickle.loads(saved)
+    baseline = kjit.Report.load(HERE / "Inputs/v1-baseline.json")
+    assert [each.median for each in report] == [each.median for each in baseline]
+    assert (row.samples, change) == (baseline[1].samples, row.compare(report[0]))
+    assert (type(error), error.diagnostics[0].line) == (kjit.CompileError, 1)
+    assert [variant.status for variant in tuning.results][1:3] == ["ok", "wrong"]
+    assert json.loads(tuning.format("json"))["best"]["params"] == tuning.best.params
