@@ -41,10 +41,16 @@ static bool mayPackScalars(const Function &F, const LoopInfo &Loops) {
   auto StoresScalar = [](const Instruction &I) {
     return isa<StoreInst>(I) && !I.getOperand(0)->getType()->isVectorTy();
   };
-  auto IsWork = [](const Instruction &I) {
-    return isa<LoadInst, StoreInst>(I) ? !getLoadStoreType(&I)->isVectorTy()
-                                       : isa<BinaryOperator, CallInst>(I) &&
-                                             I.getType()->isFloatingPointTy();
+  auto IsWork = [&](const Instruction &I) {
+    // Integers may be counters, unless they have been loaded.
+    if (isa<LoadInst>(I))
+      return I.getType()->isIntegerTy() &&
+             any_of(I.users(), [&](const User *U) {
+               return isa<BinaryOperator, CallInst>(U) &&
+                      cast<Instruction>(U)->getParent() == I.getParent();
+             });
+    return StoresScalar(I) || (isa<BinaryOperator, CallInst>(I) &&
+                               I.getType()->isFloatingPointTy());
   };
   return Vectorized.empty() || any_of(F, [&](const BasicBlock &Block) {
            return Vectorized.contains(&Block)

@@ -256,7 +256,7 @@ PreservedAnalyses TuneScalarLoopsPass::run(Function &F,
     bool IsInnerSum = unfuseCriticalAdds(*L) == 1 && !L->isOutermost();
     if (MayUnroll && hasUnrollTransformation(L) == TM_Unspecified &&
         !getBooleanLoopAttribute(L, "llvm.loop.isvectorized") &&
-        (IsInnerSum || prepareIndirectLoop(*L, AM))) {
+        (IsInnerSum || storesColumn(*L, AM) || prepareIndirectLoop(*L, AM))) {
       L->setLoopID(makePostTransformationMetadata(
           F.getContext(), L->getLoopID(), NoRuntimeUnroll, {}));
       addStringMetadataToLoop(L, "llvm.loop.unroll.count", 4);
@@ -285,6 +285,8 @@ static constexpr char VectorTail[] = "kjit.loop.tail";
 
 void kjit::markAsVectorTail(Loop &L) {
   addStringMetadataToLoop(&L, VectorTail, 1);
+  // With so few iterations it would be unrolled in full, for little gain.
+  L.setLoopAlreadyUnrolled();
 }
 
 bool kjit::isVectorTail(const Loop &L) {

@@ -45,8 +45,9 @@ struct GuardSimdVariablesPass : llvm::PassInfoMixin<GuardSimdVariablesPass> {
 /// path. It also marks such an inner loop for unrolling, so that its exit is
 /// predicted and the core can start on the next sum.
 ///
-/// It marks a tiny loop that indexes by data too. That has stayed scalar, and
-/// would spend up to half of its time on counting and jumping.
+/// It also marks a tiny loop that indexes by data or copies to a column. That
+/// has stayed scalar, and would spend up to half of its time on counting and
+/// jumping.
 struct TuneScalarLoopsPass : llvm::PassInfoMixin<TuneScalarLoopsPass> {
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &AM);

@@ -67,6 +67,15 @@ TEST_P(LastVector, GivesTheSameBits) {
   expectAsUnoptimized(Body);
 }
 
+TEST(LastVectors, LeaveOneScalarCopy) {
+  const std::string IR = irOf(kernelOf(
+      withOwnArray("for (int j = 0; j < m; j++) t[j] = a[j] / b[j] + d[j];"),
+      "float"));
+  const char *Division = "fdiv contract float";
+  ASSERT_TRUE(contains(IR, Division));
+  EXPECT_EQ(IR.find(Division), IR.rfind(Division));
+}
+
 /// A page between two that fault.
 class FencedPage {
 public:

@@ -60,6 +60,8 @@ TEST(ScalarLoops, CopyToColumnsUnlessAPragmaAsksForVectors) {
   EXPECT_FALSE(HasVectors("", Transpose));
   EXPECT_TRUE(HasVectors("#pragma clang loop vectorize_width(4)", Transpose));
   EXPECT_TRUE(HasVectors("", "c[j * m + i] = 1 / a[i * m + j];"));
+  expectAsUnoptimized(cat(
+      "for (int i = 0; i < m; i++) for (int j = 0; j < m; j++) ", Transpose));
   // This stride may well be one.
   EXPECT_TRUE(HasVectors("", "c[i * n + j * s] = a[i * m + j];"));
 }
