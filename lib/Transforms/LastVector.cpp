@@ -5,6 +5,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -138,27 +139,47 @@ static bool isWorthRepeating(const BasicBlock &Body,
          });
 }
 
+/// Whether \p Body stores to an array that it loads from. Programs call a
+/// function with `restrict` so, though C forbids it, and other compilers let
+/// them.
+static Value *emitIsInPlace(BasicBlock &Body, IRBuilderBase &B) {
+  SmallSetVector<Value *, 8> Read, Written;
+  for (Instruction &I : Body)
+    if (Value *Address = getLoadStorePointerOperand(&I))
+      (isa<LoadInst>(I) ? Read : Written).insert(getUnderlyingObject(Address));
+  Value *IsInPlace = B.getFalse();
+  for (Value *To : Written)
+    for (Value *From : Read)
+      if (To->getType() == From->getType())
+        IsInPlace = B.CreateOr(B.CreateICmpEQ(To, From), IsInPlace);
+  return IsInPlace;
+}
+
 /// The scalar loop stays, for fewer iterations than one vector and for arrays
 /// that overlap.
 static void addLastVector(const VectorLoop &V) {
   BasicBlock &Body = V.body();
+  Instruction *Branch = V.Middle->getTerminator();
+  BasicBlock *Rest = Branch->getSuccessor(1);
+  auto *Choice =
+      BasicBlock::Create(Body.getContext(), "", Body.getParent(), Rest);
+  Branch->setSuccessor(1, Choice);
+  Rest->replacePhiUsesWith(V.Middle, Choice);
+  markAsVectorTail(*V.Tail);
+
   ValueToValueMapTy Copies;
   BasicBlock *Last = CloneBasicBlock(&Body, Copies, "", Body.getParent());
-  Last->moveAfter(V.Middle);
+  Last->moveAfter(Choice);
   Last->getTerminator()->eraseFromParent();
   Last->front().eraseFromParent();
 
-  auto *Branch = cast<BranchInst>(V.Middle->getTerminator());
   IRBuilder<> B(Branch);
+  B.SetInsertPoint(Choice);
   Copies[V.Index] = B.CreateNUWSub(V.Count, V.Step);
+  B.CreateCondBr(emitIsInPlace(Body, B), Rest, Last);
   B.SetInsertPoint(Last);
   B.CreateBr(V.Exit);
   remapInstructionsInBlocks(Last, Copies);
-
-  markAsVectorTail(*V.Tail);
-  Branch->getSuccessor(1)->removePredecessor(V.Middle,
-                                             /*KeepOneInputPHIs=*/true);
-  Branch->setSuccessor(1, Last);
 }
 
 static void overlap(Function &F, FunctionAnalysisManager &AM) {

@@ -122,6 +122,23 @@ TEST(LastVectors, StayWithinTheArrays) {
   }
 }
 
+/// A checked call refuses this, but a call through a pointer cannot.
+TEST(LastVectors, RepeatNothingInPlaceInSpiteOfRestrict) {
+  const std::string Source = R"(
+    void f(int n, int *restrict out, int *x, int *y, int *z) {
+      for (int i = 0; i < n; i++)
+        out[i] = x[i] + y[i] + z[i];
+    })";
+  EXPECT_TRUE(overlaps(Source));
+  const Kernel Sum = compileC(Source).kernel("f");
+  for (int N = 0; N != 80; ++N) {
+    std::vector<int> Ones(N, 1), Both = Ones;
+    Sum.as<void(int, int *, int *, int *, int *)>()(N, Both.data(), Ones.data(),
+                                                    Both.data(), Ones.data());
+    ASSERT_EQ(Both, std::vector(N, 3));
+  }
+}
+
 /// `restrict` holds for one call of `step`, and so for one iteration.
 TEST(LastVectors, DoNotTrustTheRestrictOfAHelper) {
   const Kernel Shift = compileC(R"(
