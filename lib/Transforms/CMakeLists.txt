@@ -107,6 +107,7 @@ kjit_add_library(kjitTransforms
   PTX/Addresses.cpp
   PTX/Instructions.cpp
   PTX/Loads.cpp
+  PTX/LocalArrays.cpp
   PTX/Loops.cpp
   Reach.cpp
   Recursion.cpp

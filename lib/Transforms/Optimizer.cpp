@@ -19,6 +19,7 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/InferAlignment.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
@@ -92,10 +93,10 @@ static void addCPUTuning(PassBuilder &Builder,
 }
 
 static void addGPUTuning(PassBuilder &Builder, bool Unrolls) {
-  Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes,
-                                             OptimizationLevel) {
-    Passes.addPass(createModuleToFunctionPassAdaptor(ptx::RelaxAssemblyPass()));
-  });
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(ptx::RelaxAssemblyPass());
+      });
   if (Unrolls) {
     Builder.registerScalarOptimizerLateEPCallback(
         [](FunctionPassManager &Passes, OptimizationLevel) {
@@ -104,6 +105,8 @@ static void addGPUTuning(PassBuilder &Builder, bool Unrolls) {
         });
     Builder.registerVectorizerStartEPCallback(
         [](FunctionPassManager &Passes, OptimizationLevel) {
+          // A pointer that steps no longer shows how it is aligned.
+          Passes.addPass(InferAlignmentPass());
           Passes.addPass(ptx::UnrollByFourPass());
         });
   }

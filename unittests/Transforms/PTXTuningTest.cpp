@@ -75,6 +75,15 @@ TEST(PTXTuningTest, OnlyAssemblyThatComputesIsCopied) {
     EXPECT_EQ(copiesOfAsm(Kept), 1u) << Kept;
 }
 
+TEST(PTXTuningTest, AssemblyThatSharesARegisterKeepsItsOrder) {
+  const std::string PTX = ptxOf(R"(
+    asm(".reg .pred p; setp.gt.s32 p, %0, 0;" :: "r"(t));
+    asm("selp.s32 %0, 1, 2, p;" : "=r"(t));
+    asm("setp.lt.s32 p, %0, 0;" :: "r"(n));
+    if (n) y[0] = t;)");
+  EXPECT_LT(PTX.find("selp.s32"), PTX.find("setp.lt.s32 p,")) << PTX;
+}
+
 TEST(PTXTuningTest, ASmallLocalArrayIsInRegisters) {
   const auto WithLength = [](const std::string &N) {
     return ptxOf("float a[" + N +
@@ -83,6 +92,44 @@ TEST(PTXTuningTest, ASmallLocalArrayIsInRegisters) {
   };
   EXPECT_THAT(WithLength("100"), Not(HasSubstr(".local")));
   EXPECT_THAT(WithLength("300"), HasSubstr(".local"));
+}
+
+TEST(PTXTuningTest, SoIsATriangle) {
+  EXPECT_THAT(ptxOf(R"(
+    float a[9][9];
+    for (int i = 0; i < 9; i++)
+      for (int j = 0; j <= i; j++) a[i][j] = s = s * x[t++] + 1;
+    for (int i = 0; i < 9; i++)
+      for (int j = 0; j <= i; j++) y[t--] = a[i][j] / s;)"),
+              Not(HasSubstr(".local")));
+}
+
+TEST(PTXTuningTest, NothingIsUnrolledForAnArrayThatStaysInMemory) {
+  for (const char *Use : {"a[n]", "a[int(a[0])]", "(*(float **)x = a, 1)"}) {
+    const std::string PTX = ptxOf(
+        "float a[200]; for (float &e : a) e = s = s * x[t++] + 1; y[0] =" +
+        std::string(Use) + ";");
+    EXPECT_LT(StringRef(PTX).count("fma."), 50u) << Use;
+  }
+}
+
+TEST(PTXTuningTest, ALoopMayEndInASwitch) {
+  EXPECT_THAT(ptxOf(R"(
+    int j = 0;
+    do {
+      y[j] = 4711;
+      if (j == 3) break;
+      t = x[j++];
+    } while (t != 'x' && t != ',' && t != 0);)"),
+              HasSubstr("1167276032"));
+}
+
+TEST(PTXTuningTest, ARemainderKeepsItsVectors) {
+  const std::string PTX = ptxOf(R"(
+    x = (float *)__builtin_assume_aligned(x, 16);
+    for (long j = 0; j < n; j++) s += x[4 * j] * x[4 * j + 1] + x[4 * j + 2] * x[4 * j + 3];
+    y[t] = s;)");
+  EXPECT_EQ(StringRef(PTX).count("ld.global"), 5u) << PTX;
 }
 
 TEST(PTXTuningTest, AMatrixIsLoadedFromItsOwnMemory) {

@@ -13,7 +13,7 @@ namespace kjit::ptx {
 /// The address space of all that \p Pointer may point into, or the generic one.
 unsigned spaceOf(const llvm::Value *Pointer);
 
-/// False if it is known to point to memory that is on the chip.
+/// False if it is known to point into another address space.
 bool mayBeGlobal(const llvm::Value *Pointer);
 
 /// Gives each array that \p L walks through a pointer of its own, unless those

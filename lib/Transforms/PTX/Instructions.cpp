@@ -6,35 +6,55 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace kjit;
 using namespace llvm;
 
+static StringRef textOf(const CallInst &Call) {
+  return cast<InlineAsm>(Call.getCalledOperand())->getAsmString();
+}
+
+/// Whether another statement could use a register that this one declares.
+static bool mayShareRegisters(const CallInst *Call) {
+  const StringRef Text = textOf(*Call);
+  int Depth = 0;
+  for (auto [At, C] : enumerate(Text)) {
+    Depth += (C == '{') - (C == '}');
+    if (!Depth && Text.drop_front(At).starts_with(".reg"))
+      return true;
+  }
+  return Depth;
+}
+
 /// Sources often leave out `volatile` where nvcc happens not to move the code.
-static bool onlyComputes(const CallInst &Call) {
+static bool onlyComputes(const CallInst *Call) {
   static constexpr StringLiteral SignsOfMore[] = {
       // Other threads.
       "sync", "aligned", "activemask", "vote", "shfl", "bar", "call",
-      // Memory, special registers, and predicates or carries from elsewhere.
-      "[", "%", "@", ".cc", "addc", "subc", "madc"};
-  const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
-  return Asm && !Asm->hasSideEffects() && Call.doesNotAccessMemory() &&
-         none_of(SignsOfMore, [&](StringRef Sign) {
-           return StringRef(Asm->getAsmString()).contains(Sign);
-         });
+      // Memory, special registers and carries.
+      "[", "%", ".cc", "addc", "subc", "madc"};
+  return !cast<InlineAsm>(Call->getCalledOperand())->hasSideEffects() &&
+         Call->doesNotAccessMemory() &&
+         none_of(SignsOfMore,
+                 [&](StringRef Sign) { return textOf(*Call).contains(Sign); });
 }
 
-PreservedAnalyses ptx::RelaxAssemblyPass::run(Function &F,
-                                              FunctionAnalysisManager &) {
-  PreservedAnalyses Kept = PreservedAnalyses::all();
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I); Call && onlyComputes(*Call)) {
-      Call->setNotConvergent();
-      Call->addFnAttr(Attribute::WillReturn);
-      Kept = PreservedAnalyses::allInSet<CFGAnalyses>();
-    }
-  return Kept;
+PreservedAnalyses ptx::RelaxAssemblyPass::run(Module &M,
+                                              ModuleAnalysisManager &) {
+  SmallVector<CallInst *> Statements;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isInlineAsm())
+        Statements.push_back(Call);
+  if (Statements.empty() || any_of(Statements, mayShareRegisters))
+    return PreservedAnalyses::all();
+  for (CallInst *Call : make_filter_range(Statements, onlyComputes)) {
+    Call->setNotConvergent();
+    Call->addFnAttr(Attribute::WillReturn);
+  }
+  return PreservedAnalyses::none();
 }
 
 PreservedAnalyses ptx::PlaceMatricesPass::run(Function &F,

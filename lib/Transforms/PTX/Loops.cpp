@@ -1,6 +1,7 @@
 //===- Loops.cpp - Unrolling on a GPU -------------------------------------===//
 
 #include "Transforms/PTX/Addresses.h"
+#include "Transforms/PTX/LocalArrays.h"
 #include "Transforms/PTX/Tuning.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -28,6 +29,10 @@ static size_t sizeOf(const Loop &L) {
       L.blocks(), [](const BasicBlock *Block) { return Block->size(); }));
 }
 
+static bool hasPragma(const Loop &L) {
+  return hasUnrollTransformation(&L) != TM_Unspecified;
+}
+
 namespace {
 
 /// LLVM's unroller, without its opinion of what is worth it.
@@ -41,28 +46,29 @@ public:
         TTI(AM.getResult<TargetIRAnalysis>(F)),
         Remarks(AM.getResult<OptimizationRemarkEmitterAnalysis>(F)) {}
 
-  /// Takes \p Step on each loop that by then has no inner one, and no pragma.
-  PreservedAnalyses run(void (Unroller::*Step)(Loop &)) {
-    const SmallVector<Loop *, 4> All = Loops.getLoopsInPreorder();
-    for (Loop *L : reverse(All))
-      if (L->isInnermost() && hasUnrollTransformation(L) == TM_Unspecified)
-        (this->*Step)(*L);
-    return HasChanged ? PreservedAnalyses::none() : PreservedAnalyses::all();
-  }
-
-  void unrollForArrays(Loop &L);
-  void unrollByFour(Loop &L);
+  PreservedAnalyses unrollForArrays(Function &F);
+  PreservedAnalyses unrollByFour();
 
 private:
+  void unrollByFour(Loop &L);
+
+  /// Unrolling one of them frees none that comes later.
+  SmallVector<Loop *> innerLoopsFirst() const {
+    return to_vector_of<Loop *>(reverse(Loops.getLoopsInPreorder()));
+  }
+
   bool prepare(Loop &L) {
-    HasChanged = true;
-    simplifyLoop(&L, &DT, &Loops, &SE, &AC, /*MSSAU=*/nullptr,
-                 /*PreserveLCSSA=*/false);
-    formLCSSARecursively(*L.getOutermostLoop(), DT, &Loops, &SE);
-    return L.isLoopSimplifyForm() && L.isSafeToClone();
+    if (simplifyLoop(&L, &DT, &Loops, &SE, &AC, /*MSSAU=*/nullptr,
+                     /*PreserveLCSSA=*/false))
+      Kept = PreservedAnalyses::none();
+    if (formLCSSARecursively(*L.getOutermostLoop(), DT, &Loops, &SE))
+      Kept = PreservedAnalyses::none();
+    return L.isLoopSimplifyForm() && L.isSafeToClone() &&
+           isa<BranchInst>(L.getLoopLatch()->getTerminator());
   }
 
   LoopUnrollResult unroll(Loop &L, const UnrollLoopOptions &Options) {
+    Kept = PreservedAnalyses::none();
     return UnrollLoop(&L, Options, &Loops, &SE, &DT, &AC, &TTI, &Remarks,
                       /*PreserveLCSSA=*/true);
   }
@@ -73,28 +79,44 @@ private:
   AssumptionCache &AC;
   const TargetTransformInfo &TTI;
   OptimizationRemarkEmitter &Remarks;
-  bool HasChanged = false;
+  PreservedAnalyses Kept = PreservedAnalyses::all();
 };
 
 } // namespace
 
-void Unroller::unrollForArrays(Loop &L) {
-  constexpr size_t MostInstructions = 5000, RegisterBytes = 1024;
-  auto IndexesArray = [&](const Instruction &I) {
-    const Value *Address = getLoadStorePointerOperand(&I);
-    const auto *Array = Address && !L.isLoopInvariant(Address)
-                            ? dyn_cast<AllocaInst>(getUnderlyingObject(Address))
-                            : nullptr;
-    const std::optional<TypeSize> Bytes =
-        Array ? Array->getAllocationSize(I.getDataLayout()) : std::nullopt;
-    return Bytes && *Bytes < RegisterBytes;
+PreservedAnalyses Unroller::unrollForArrays(Function &F) {
+  // In instructions, for one loop and for all.
+  constexpr size_t MostForOne = 5000;
+  size_t Budget = 20000;
+  const auto Arrays = ptx::findCountedArrays(F, SE);
+  auto IndexesArray = [&](const Loop &L) {
+    return hasAny(L, [&](const Instruction &I) {
+      const Value *Address = getLoadStorePointerOperand(&I);
+      return Address && !L.isLoopInvariant(Address) &&
+             Arrays.contains(getUnderlyingObjectAggressive(Address));
+    });
   };
-  if (!hasAny(L, IndexesArray) || !prepare(L))
-    return;
-  UnrollLoopOptions Options{};
-  Options.Count = SE.getSmallConstantTripCount(&L);
-  if (Options.Count && Options.Count * sizeOf(L) <= MostInstructions)
-    unroll(L, Options);
+  // The rows of a triangle get their lengths once the outer loop is gone.
+  for (bool GoesOn = !Arrays.empty(); std::exchange(GoesOn, false);)
+    for (Loop *L : innerLoopsFirst()) {
+      UnrollLoopOptions Options{};
+      Options.Count = SE.getSmallConstantTripCount(L);
+      const size_t Size = Options.Count * sizeOf(*L);
+      if (Size && Size <= std::min(MostForOne, Budget) && !hasPragma(*L) &&
+          IndexesArray(*L) && prepare(*L) &&
+          unroll(*L, Options) == LoopUnrollResult::FullyUnrolled) {
+        Budget -= Size;
+        GoesOn = true;
+      }
+    }
+  return Kept;
+}
+
+PreservedAnalyses Unroller::unrollByFour() {
+  for (Loop *L : innerLoopsFirst())
+    if (L->isInnermost())
+      unrollByFour(*L);
+  return Kept;
 }
 
 void Unroller::unrollByFour(Loop &L) {
@@ -107,8 +129,11 @@ void Unroller::unrollByFour(Loop &L) {
     return;
   const unsigned Bound = SE.getSmallConstantMaxTripCount(&L);
   const unsigned MostRounds = Bound ? Bound : UINT_MAX;
+  Kept = PreservedAnalyses::none();
   if (MostRounds >= Count)
     ptx::stepPointers(L, SE);
+  if (hasPragma(L))
+    return;
 
   UnrollLoopOptions Options{};
   Options.Count = Count;
@@ -141,12 +166,12 @@ PreservedAnalyses ptx::UnrollForArraysPass::run(Function &F,
                                                 FunctionAnalysisManager &AM) {
   if (none_of(F.getEntryBlock(), IsaPred<AllocaInst>))
     return PreservedAnalyses::all();
-  return Unroller(F, AM).run(&Unroller::unrollForArrays);
+  return Unroller(F, AM).unrollForArrays(F);
 }
 
 PreservedAnalyses ptx::UnrollByFourPass::run(Function &F,
                                              FunctionAnalysisManager &AM) {
-  return Unroller(F, AM).run(&Unroller::unrollByFour);
+  return Unroller(F, AM).unrollByFour();
 }
 
 PreservedAnalyses ptx::OrientLatchesPass::run(Function &F,

@@ -13,8 +13,7 @@ namespace kjit::ptx {
 /// a loop from being unrolled. Arithmetic on halves is all `asm`. This lets
 /// those go that only compute from their operands.
 struct RelaxAssemblyPass : llvm::PassInfoMixin<RelaxAssemblyPass> {
-  llvm::PreservedAnalyses run(llvm::Function &F,
-                              llvm::FunctionAnalysisManager &AM);
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 };
 
 /// Unrolls the loops over a small local array, well past LLVM's limit, so that
