@@ -98,7 +98,11 @@ TEST(PTXTuningTest, SoIsATriangle) {
   EXPECT_THAT(ptxOf(R"(
     float a[9][9];
     for (int i = 0; i < 9; i++)
-      for (int j = 0; j <= i; j++) a[i][j] = s = s * x[t++] + 1;
+      for (int j = 0; j <= i; j++) {
+        s = x[t++];
+        for (int k = 0; k < j; k++) s -= a[i][k] * a[j][k];
+        a[i][j] = i == j ? __builtin_sqrtf(s) : s / a[j][j];
+      }
     for (int i = 0; i < 9; i++)
       for (int j = 0; j <= i; j++) y[t--] = a[i][j] / s;)"),
               Not(HasSubstr(".local")));

@@ -23,6 +23,12 @@ static bool isCounted(const SCEV *S, ScalarEvolution &SE, unsigned Depth = 6) {
     const auto *Unknown = dyn_cast<SCEVUnknown>(Part);
     if (!Unknown || isa<AllocaInst>(Unknown->getValue()))
       return false;
+    // One value that two branches have each computed.
+    if (auto *Phi = dyn_cast<PHINode>(Unknown->getValue())) {
+      auto Ways = map_range(Phi->incoming_values(),
+                            [&](Value *V) { return SE.getSCEV(V); });
+      return !all_equal(Ways) || !IsCounted(*Ways.begin());
+    }
     // Such as `i ^ 1`, for which there is no SCEV.
     auto *Op = dyn_cast<BinaryOperator>(Unknown->getValue());
     return !Op || !IsCounted(SE.getSCEV(Op->getOperand(0))) ||
