@@ -197,7 +197,8 @@ bool QuickCall::tryWhole(const kjit_arg *Args, ResultSlot Result) const {
     if (Checks[I].accepts(Arg)) [[likely]]
       continue;
     if (Values >> I & 1) {
-      if (!narrow(Arg, *K.Operands[I].Ty, Slots[I] = &Narrowed[I]))
+      Slots[I] = &Narrowed[I];
+      if (!narrow(Arg, *K.Operands[I].Ty, Slots[I]))
         return false;
     } else if (!(Counts[I] = countWhole(Arg, Checks[I]))) {
       return false;
