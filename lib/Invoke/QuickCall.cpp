@@ -200,8 +200,10 @@ bool QuickCall::tryWhole(const kjit_arg *Args, ResultSlot Result) const {
       Slots[I] = &Narrowed[I];
       if (!narrow(Arg, *K.Operands[I].Ty, Slots[I]))
         return false;
-    } else if (!(Counts[I] = countWhole(Arg, Checks[I]))) {
-      return false;
+    } else {
+      Counts[I] = countWhole(Arg, Checks[I]);
+      if (!Counts[I])
+        return false;
     }
   }
   for (const ExtentStep &Step : Extents) {

@@ -1,6 +1,7 @@
 //===- IdlePasses.cpp - Skipping passes that would find nothing -----------===//
 
 #include "Transforms/IdlePasses.h"
+#include "Transforms/InLoop.h"
 #include "Transforms/LoopTuning.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Scalar/LoopLoadElimination.h"
@@ -10,11 +11,6 @@
 
 using namespace kjit;
 using namespace llvm;
-
-static bool hasAny(const Loop &L, function_ref<bool(const Instruction &)> Is) {
-  return any_of(L.blocks(),
-                [&](const BasicBlock *Block) { return any_of(*Block, Is); });
-}
 
 /// The vectoriser also marks a loop that it has only interleaved.
 static bool isWidenedOrTail(const Loop &L) {

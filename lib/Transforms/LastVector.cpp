@@ -17,6 +17,8 @@ using namespace llvm;
 
 /// The copy of a longer body costs more to compile than its tail to run.
 static constexpr size_t MaxInstructions = 200;
+/// Of an array that is read and one that is written. Each takes a comparison.
+static constexpr size_t MaxPairs = 32;
 
 namespace {
 
@@ -105,8 +107,11 @@ static bool mayStartAnywhere(const VectorLoop &V) {
 /// Whether an iteration of \p Body stores the same whenever it runs.
 static bool mayRepeat(const BasicBlock &Body, AAResults &AA) {
   auto ReachOf = [](const Instruction &I) {
+    // Types tell nothing here: C lets a loop convert an array in place.
+    AAMDNodes Facts = I.getAAMetadata();
+    Facts.TBAA = Facts.TBAAStruct = nullptr;
     return MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(&I),
-                                            I.getAAMetadata());
+                                            Facts);
   };
   BatchAAResults Aliases(AA);
   Aliases.enableCrossIterationMode();
@@ -123,12 +128,23 @@ static bool mayRepeat(const BasicBlock &Body, AAResults &AA) {
   });
 }
 
+/// The arrays that the \p Access instructions of \p Body go to.
+template <class Access>
+static SmallSetVector<Value *, 8> arraysOf(BasicBlock &Body) {
+  SmallSetVector<Value *, 8> Arrays;
+  for (Instruction &I : make_filter_range(Body, IsaPred<Access>))
+    Arrays.insert(getUnderlyingObject(getLoadStorePointerOperand(&I)));
+  return Arrays;
+}
+
 /// Whether \p Body takes about as long as one scalar iteration. It does not if
 /// it stores or computes lane by lane.
-static bool isWorthRepeating(const BasicBlock &Body,
+static bool isWorthRepeating(BasicBlock &Body,
                              const TargetTransformInfo &Machine) {
   constexpr int MaxCost = 30; // Of a division, but not of a call for each lane.
   return Body.size() <= MaxInstructions &&
+         arraysOf<LoadInst>(Body).size() * arraysOf<StoreInst>(Body).size() <=
+             MaxPairs &&
          none_of(Body, [&](const Instruction &I) {
            return isa<StoreInst>(I)
                       ? !getLoadStoreType(&I)->isVectorTy()
@@ -143,13 +159,9 @@ static bool isWorthRepeating(const BasicBlock &Body,
 /// function with `restrict` so, though C forbids it, and other compilers let
 /// them.
 static Value *emitIsInPlace(BasicBlock &Body, IRBuilderBase &B) {
-  SmallSetVector<Value *, 8> Read, Written;
-  for (Instruction &I : Body)
-    if (Value *Address = getLoadStorePointerOperand(&I))
-      (isa<LoadInst>(I) ? Read : Written).insert(getUnderlyingObject(Address));
   Value *IsInPlace = B.getFalse();
-  for (Value *To : Written)
-    for (Value *From : Read)
+  for (Value *To : arraysOf<StoreInst>(Body))
+    for (Value *From : arraysOf<LoadInst>(Body))
       if (To->getType() == From->getType())
         IsInPlace = B.CreateOr(B.CreateICmpEQ(To, From), IsInPlace);
   return IsInPlace;

@@ -40,10 +40,10 @@ struct GuardSimdVariablesPass : llvm::PassInfoMixin<GuardSimdVariablesPass> {
 /// Runs after the vectoriser.
 ///
 /// Where each iteration waits for the last one's `sum += a * b`, it keeps that
-/// from fusing: an add takes half the cycles of a fused
-/// multiply-add on recent x86 cores, and the multiply is then off the critical
-/// path. It also marks such an inner loop for unrolling, so that its exit is
-/// predicted and the core can start on the next sum.
+/// from fusing: an add takes half the cycles of a fused multiply-add on recent
+/// x86 cores, and the multiply is then off the critical path. It also marks
+/// such an inner loop for unrolling, so that its exit is predicted and the core
+/// can start on the next sum.
 ///
 /// It also marks a tiny loop that indexes by data or copies to a column. That
 /// has stayed scalar, and would spend up to half of its time on counting and

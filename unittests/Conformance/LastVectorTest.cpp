@@ -2,6 +2,7 @@
 
 #include "Conformance/Nests.h"
 
+#include <bit>
 #include <numeric>
 #include <span>
 #include <sys/mman.h>
@@ -137,6 +138,36 @@ TEST(LastVectors, RepeatNothingInPlaceInSpiteOfRestrict) {
                                                     Both.data(), Ones.data());
     ASSERT_EQ(Both, std::vector(N, 3));
   }
+}
+
+TEST(LastVectors, RepeatNothingOfAConversionInPlace) {
+  const Kernel Convert = compileC(R"(
+    void f(int n, int at, const int *in, float *out) {
+      for (int i = 0; i < n; i++)
+        out[at + i] = in[i];
+    })")
+                             .kernel("f");
+  for (int N = 0; N != 80; ++N) {
+    std::vector<int> Both(N + 1, 7), Wanted(N + 1, std::bit_cast<int>(7.0f));
+    Wanted[0] = 7;
+    Convert.as<void(int, int, const int *, float *)>()(
+        N, 1, Both.data() + 1, reinterpret_cast<float *>(Both.data()));
+    ASSERT_EQ(Both, Wanted);
+  }
+}
+
+TEST(LastVectors, AreNotWorthComparingManyArrays) {
+  const auto With = [](int Pairs) {
+    std::string Params, Body;
+    for (int K = 0; K != Pairs; ++K) {
+      Params += cat(", float *restrict a", K, ", float *restrict b", K);
+      Body += cat("b", K, "[i] = 2 * a", K, "[i];");
+    }
+    return cat("void f(int n", Params, ") { for (int i = 0; i < n; i++) {",
+               Body, "} }");
+  };
+  EXPECT_TRUE(overlaps(With(5)));
+  EXPECT_FALSE(overlaps(With(6)));
 }
 
 /// `restrict` holds for one call of `step`, and so for one iteration.

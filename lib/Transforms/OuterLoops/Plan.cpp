@@ -236,7 +236,9 @@ static unsigned chooseJamWidth(const Plan &P, const Loop &Inner) {
 std::optional<Plan> kjit::outer::planJam(Loop &Outer, const LoopInfo &Loops,
                                          ScalarEvolution &SE, AAResults &AA) {
   SmallVector<Instruction *> Body = bodyOf(Outer);
-  if (Body.size() > MaxJammedInstructions)
+  // Simplifying a loop with two back edges may have moved the inner one away.
+  if (Body.size() > MaxJammedInstructions ||
+      !hasSingleElement(Outer.getSubLoops()))
     return std::nullopt;
   const Loop &Inner = *Outer.getSubLoops().front();
   std::optional<Plan> P =

@@ -1,5 +1,6 @@
 //===- Loops.cpp - Unrolling on a GPU -------------------------------------===//
 
+#include "Transforms/InLoop.h"
 #include "Transforms/PTX/Addresses.h"
 #include "Transforms/PTX/LocalArrays.h"
 #include "Transforms/PTX/Tuning.h"
@@ -18,11 +19,6 @@
 
 using namespace kjit;
 using namespace llvm;
-
-static bool hasAny(const Loop &L, function_ref<bool(const Instruction &)> Is) {
-  return any_of(L.blocks(),
-                [&](const BasicBlock *Block) { return any_of(*Block, Is); });
-}
 
 static size_t sizeOf(const Loop &L) {
   return sum_of(map_range(
