@@ -15,16 +15,20 @@ using testing::Not;
 
 namespace {
 
-/// Of a kernel that has \p Body.
-std::string ptxOf(const std::string &Body) {
-  const std::string Text = "__global__ void k(int n, float *x, float *y) {"
-                           "int t = threadIdx.x; float s = 0;" +
-                           Body + "}";
+std::string compile(const std::string &Text, Language Lang) {
   CompileJob Job;
-  Job.Sources.push_back({{"kernel", Text}, Language::CUDA});
+  Job.Sources.push_back({{"kernel", Text}, Lang});
   Job.For = {DeviceKind::CUDA, "sm_80"};
   Job.Output = KJIT_OUTPUT_ARTIFACT;
   return valueOf(Compiler().compile(Job)).Image;
+}
+
+/// Of a kernel that has \p Body.
+std::string ptxOf(const std::string &Body) {
+  return compile("__global__ void k(int n, float *x, float *y) {"
+                 "int t = threadIdx.x; float s = 0;" +
+                     Body + "}",
+                 Language::CUDA);
 }
 
 /// From the first \p Inside back to its label, and on to the next branch.
@@ -53,6 +57,20 @@ TEST(PTXTuningTest, AShortLoopHasItsFourLoadsTogether) {
   const std::string PTX =
       ptxOf("for (int j = t; j < 32; j += 8) s += x[j * n]; y[t] = s;");
   EXPECT_EQ(blockWith(PTX, "ld.global").count("ld.global"), 4u) << PTX;
+}
+
+TEST(PTXTuningTest, AnOffloadedSumIsUnrolledOnlyOnce) {
+  const std::string PTX = compile(R"(
+    float f(int n, float *x) {
+      float s = 0;
+    #pragma omp parallel for reduction(+ : s)
+      for (int i = 0; i < n; i++) s += x[i];
+      return s;
+    })",
+                                  Language::C);
+  const StringRef Loop = blockWith(PTX, "ld.global");
+  EXPECT_EQ(Loop.count("ld.global"), 4u) << PTX;
+  EXPECT_TRUE(Loop.contains("nounroll")) << PTX;
 }
 
 TEST(PTXTuningTest, APragmaHasItsWay) {

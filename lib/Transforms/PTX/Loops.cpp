@@ -148,6 +148,11 @@ void Unroller::unrollByFour(Loop &L) {
         /*RuntimeUnrollMultiExit=*/false);
   if (unroll(L, Options) != LoopUnrollResult::PartiallyUnrolled)
     return;
+  if (std::optional<MDNode *> Asked =
+          makeFollowupLoopID(L.getLoopID(), {LLVMLoopUnrollFollowupUnrolled})) {
+    L.setLoopID(*Asked);
+    return;
+  }
   // The assembler goes on to sixteen, unless it is told not to.
   LLVMContext &Context = L.getHeader()->getContext();
   const char *Mark = MostRounds <= FewRounds
