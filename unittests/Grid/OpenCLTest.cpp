@@ -395,7 +395,7 @@ public:
       Call.replace(At, 1, Width);
     Body +=
         cat("CASE(", From.Name, Width, ", int", Width, ", ", To.Name, Width,
-            ", ", From.IsReal ? From.Name + "s" : "bits", ", ", Call, ")\n");
+            ", ", From.IsReal ? From.Name + "s" : "bits", ", (", Call, "))\n");
     Cases.push_back({cat(Call, " of ", From.Name, Width), To, Lanes, Ulps});
   }
 
@@ -432,11 +432,11 @@ private:
                      std::ldexp(Some, int(Random() % 70))}[Random() % 5]);
     }
     build(cat(R"(
-      #define CASE(T, I, R, from, ...) {                                       \
+      #define CASE(T, I, R, from, value) {                                     \
         global const T *in = (global const T *)from + get_global_id(0);        \
         T x = in[0], y = in[1], z = in[2], e;                                  \
         I n = (((global const I *)bits)[get_global_id(0)] & 7) - 3;            \
-        *(global R *)out = (__VA_ARGS__);                                      \
+        *(global R *)out = value;                                              \
         out += 128 * get_global_size(0);                                       \
       }
       kernel void k(global const uchar *bits, global const float *floats,
