@@ -22,12 +22,8 @@ static bool isOneOf(const Pass &P, ArrayRef<StringLiteral> Names) {
 
 /// Whether the assembler of PTX does \p P's work again, and as well.
 static bool isRedoneForGPU(const Pass &P) {
-  static constexpr StringLiteral Names[] = {"slsr",
-                                            "gvn",
-                                            "nary-reassociate",
-                                            "early-tailduplication",
-                                            "machine-scheduler",
-                                            "block-placement"};
+  static constexpr StringLiteral Names[] = {
+      "gvn", "early-tailduplication", "machine-scheduler", "block-placement"};
   return isOneOf(P, Names);
 }
 

@@ -73,6 +73,15 @@ TEST(PTXTuningTest, AnOffloadedSumIsUnrolledOnlyOnce) {
   EXPECT_TRUE(Loop.contains("nounroll")) << PTX;
 }
 
+TEST(PTXTuningTest, ANeighbourIsOneStrideAway) {
+  const std::string PTX = compile(R"(
+    __global__ void k(long i, long stride, float *x) {
+      *x = x[i * stride] * x[(i + 1) * stride];
+    })",
+                                  Language::CUDA);
+  EXPECT_EQ(StringRef(PTX).count("mul.lo.s64"), 1u) << PTX;
+}
+
 TEST(PTXTuningTest, APragmaHasItsWay) {
   const char *Loop = "\nfor (int j = 0; j < n; j++) s += x[j * n]; y[t] = s;";
   for (size_t Count : {1, 2, 8}) {
