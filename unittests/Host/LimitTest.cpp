@@ -1,6 +1,7 @@
 //===- LimitTest.cpp - The largest sources --------------------------------===//
 
 #include "Conformance/Dialect.h"
+#include "Support/Leaks.h"
 
 #include <numeric>
 
@@ -49,6 +50,7 @@ TEST(LimitTest, AThousandParametersArriveInOrder) {
 }
 
 TEST(LimitTest, WhatIsPastALimitIsRefusedByName) {
+  const AllowLeaks Abandoned;
   // Its pages are never touched.
   constexpr size_t Size = (256 << 20) + 1;
   const std::unique_ptr<char[]> Huge(new char[Size]);
@@ -79,6 +81,7 @@ std::string doublings(const char *Text, int Levels) {
 }
 
 TEST(LimitTest, MacrosThatKeepDoublingAreRefused) {
+  const AllowLeaks Abandoned;
   EXPECT_EQ(runF(compileC(doublings("+ 1", 16) + "int f() { return A16; }")),
             1 << 16);
   for (const char *Text : {";;;;;;;;", ""})
@@ -103,6 +106,7 @@ TEST(LimitTest, MacrosThatKeepDoublingAreRefused) {
 }
 
 TEST(LimitTest, IncludesThatKeepDoublingAreRefused) {
+  const AllowLeaks Abandoned;
   const TempDir Dir;
   Dir.write("twice.h", "#if __INCLUDE_LEVEL__ < 60\n#include <twice.h>\n"
                        "#include <twice.h>\n#endif\n");
