@@ -1,4 +1,4 @@
-//===- InLoop.h - Searching a loop's instructions ---------------*- C++ -*-===//
+//===- InLoop.h - A loop's instructions and hints ---------------*- C++ -*-===//
 #ifndef KJIT_LIB_TRANSFORMS_INLOOP_H
 #define KJIT_LIB_TRANSFORMS_INLOOP_H
 
@@ -11,6 +11,14 @@ inline bool hasAny(const llvm::Loop &L,
   return any_of(L.blocks(), [&](const llvm::BasicBlock *Block) {
     return any_of(*Block, Is);
   });
+}
+
+/// For a hint without a value, which LLVM's addStringMetadataToLoop() lacks.
+inline void addHint(llvm::Loop &L, llvm::StringRef Name) {
+  llvm::LLVMContext &Context = L.getHeader()->getContext();
+  L.setLoopID(makePostTransformationMetadata(
+      Context, L.getLoopID(), /*RemovePrefixes=*/{},
+      llvm::MDNode::get(Context, llvm::MDString::get(Context, Name))));
 }
 
 } // namespace kjit

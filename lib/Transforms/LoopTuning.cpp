@@ -2,6 +2,7 @@
 
 #include "Transforms/LoopTuning.h"
 #include "Transforms/DisjointArrays.h"
+#include "Transforms/InLoop.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -41,13 +42,10 @@ static bool gainsFromInterleaving(const Loop &L) {
 
 PreservedAnalyses LimitUnrollingPass::run(Function &F,
                                           FunctionAnalysisManager &AM) {
-  LLVMContext &Context = F.getContext();
   for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     if (hasUnrollTransformation(L) != TM_Unspecified)
       continue;
-    L->setLoopID(makePostTransformationMetadata(
-        Context, L->getLoopID(), /*RemovePrefixes=*/{},
-        MDNode::get(Context, MDString::get(Context, NoRuntimeUnroll))));
+    addHint(*L, NoRuntimeUnroll);
     if (!gainsFromInterleaving(*L) && !findOptionMDForLoop(L, InterleaveCount))
       addStringMetadataToLoop(L, InterleaveCount, 1);
   }

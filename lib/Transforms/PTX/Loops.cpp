@@ -154,13 +154,8 @@ void Unroller::unrollByFour(Loop &L) {
     return;
   }
   // The assembler goes on to sixteen, unless it is told not to.
-  LLVMContext &Context = L.getHeader()->getContext();
-  const char *Mark = MostRounds <= FewRounds
-                         ? "llvm.loop.unroll.disable"
-                         : "llvm.loop.unroll.runtime.disable";
-  L.setLoopID(makePostTransformationMetadata(
-      Context, L.getLoopID(), /*RemovePrefixes=*/{},
-      MDNode::get(Context, MDString::get(Context, Mark))));
+  addHint(L, MostRounds <= FewRounds ? "llvm.loop.unroll.disable"
+                                     : "llvm.loop.unroll.runtime.disable");
 }
 
 PreservedAnalyses ptx::UnrollForArraysPass::run(Function &F,
